@@ -1,0 +1,25 @@
+file(GLOB sources CONFIGURE_DEPENDS src/*/*.cpp c/*.cpp)
+
+# The command, the tests and the Python extension link these objects directly.
+add_library(ptxsig_objects OBJECT ${sources})
+target_include_directories(ptxsig_objects PUBLIC include)
+target_link_libraries(ptxsig_objects PUBLIC ptxsig_internal ${PTXSIG_SYSTEM_LIBRARIES})
+target_compile_options(ptxsig_objects PRIVATE -fno-semantic-interposition -ffunction-sections -fdata-sections)
+set_target_properties(ptxsig_objects PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
+                                                VISIBILITY_INLINES_HIDDEN ON)
+
+add_library(ptxsig $<TARGET_OBJECTS:ptxsig_objects>)
+add_library(ptxsig::ptxsig ALIAS ptxsig)
+target_include_directories(ptxsig INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
+                                            "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+target_compile_features(ptxsig INTERFACE cxx_std_20)
+target_link_libraries(ptxsig PRIVATE ${PTXSIG_SYSTEM_LIBRARIES})
+set_target_properties(ptxsig PROPERTIES VERSION ${PROJECT_VERSION} LINKER_LANGUAGE CXX
+                                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+if(BUILD_SHARED_LIBS)
+  target_link_options(ptxsig PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" LINKER:--gc-sections)
+endif()
+
+if(PTXSIG_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()

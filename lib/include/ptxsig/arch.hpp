@@ -1,0 +1,39 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "ptxsig/export.hpp"
+
+namespace ptxsig {
+
+/// A GPU or a compilation target, such as sm_90 or sm_100f.
+struct PTXSIG_API Arch {
+  std::uint16_t number = 0;  ///< 90 for sm_90; 0 where none is known.
+  char suffix = 0;           ///< 'a' for one GPU only, 'f' for its family, or 0.
+
+  /// Takes `sm_90`, `compute_90a`, `90` or `9.0`.
+  [[nodiscard]] static Arch parse(std::string_view text);
+
+  explicit operator bool() const noexcept { return number != 0; }
+  friend auto operator<=>(const Arch&, const Arch&) = default;
+};
+
+/// A PTX or CUDA version.
+struct PTXSIG_API Version {
+  std::uint16_t major_number = 0;
+  std::uint16_t minor_number = 0;
+
+  /// Takes `12`, `12.4` or `12.4.1`.
+  [[nodiscard]] static Version parse(std::string_view text);
+
+  explicit operator bool() const noexcept { return major_number != 0; }
+  friend auto operator<=>(const Version&, const Version&) = default;
+};
+
+[[nodiscard]] PTXSIG_API std::string to_string(Arch arch);
+[[nodiscard]] PTXSIG_API std::string to_string(Version version);
+
+}  // namespace ptxsig

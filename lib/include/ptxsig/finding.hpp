@@ -1,0 +1,122 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ptxsig/export.hpp"
+
+namespace ptxsig {
+
+/// A place in a file. Lines and columns count from 1, and are 0 where the file has none.
+struct Location {
+  std::string file;
+  std::uint32_t line = 0;
+  std::uint32_t column = 0;
+};
+
+enum class Severity : std::uint8_t { error, warning, note };
+
+enum class Rule : std::uint8_t {
+  kernel_missing,
+  kernel_ambiguous,
+  param_count,
+  param_size,
+  param_align,
+  param_kind,
+  param_pointee,
+  param_fields,
+  param_order,
+  param_virtual,
+  param_sign,
+  param_const,
+  linkage,
+  not_checked,
+  nothing_checked,
+  block_size,
+  grid_size,
+  cluster_shape,
+  shared_missing,
+  shared_opt_in,
+  shared_size,
+  kernel_removed,
+  kernel_added,
+  symbol_changed,
+  variable_removed,
+  variable_added,
+  variable_size,
+  bounds_tightened,
+  cluster_changed,
+  address_size_changed,
+  version_raised,
+  target_raised,
+  arch_dropped,
+  accept_unused,
+  version_too_new,
+  arch_unsupported,
+  param_space,
+  param_form,
+  address_size,
+  ptx_text,
+  no_kernels,
+  images_disagree,
+  image_unread,
+  link_duplicate,
+  link_undefined,
+  link_size,
+};
+
+struct RuleInfo {
+  Rule rule;
+  std::string_view name;
+  Severity severity;
+  std::string_view commands;
+  std::string_view summary;
+  std::string_view reason;
+  std::string_view example;
+};
+
+[[nodiscard]] PTXSIG_API std::span<const RuleInfo> rules() noexcept;
+[[nodiscard]] PTXSIG_API const RuleInfo& info(Rule rule) noexcept;
+[[nodiscard]] PTXSIG_API std::optional<Rule> find_rule(std::string_view name) noexcept;
+
+/// One side of a finding: a declaration, with the part at fault marked.
+struct Excerpt {
+  std::string label;  ///< Shown where there is no location.
+  Location location;
+  std::string text;
+  std::size_t mark_at = 0;
+  std::size_t mark_size = 0;
+};
+
+struct PTXSIG_API Finding {
+  Finding(Rule broken, std::string subject, std::string text, Location where = {}, std::string advice = {});
+
+  Rule rule;
+  Severity severity;
+  std::string kernel;                ///< The source name of the kernel or variable; empty for a whole module.
+  std::optional<std::size_t> param;  ///< Counts from 0.
+  std::string message;
+  Location location;
+  std::vector<Excerpt> excerpts;
+  std::string help;
+};
+
+using Findings = std::vector<Finding>;
+
+[[nodiscard]] PTXSIG_API bool has_errors(const Findings& findings) noexcept;
+
+/// Errors first, then by kernel and parameter.
+PTXSIG_API void sort_findings(Findings& findings);
+
+[[nodiscard]] PTXSIG_API std::string_view to_string(Severity severity) noexcept;
+[[nodiscard]] PTXSIG_API std::string to_string(const Location& location);
+
+/// The finding as the command prints it, ending in a newline.
+[[nodiscard]] PTXSIG_API std::string to_string(const Finding& finding, bool colour = false);
+
+}  // namespace ptxsig

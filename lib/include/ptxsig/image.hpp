@@ -1,0 +1,127 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ptxsig/arch.hpp"
+#include "ptxsig/finding.hpp"
+#include "ptxsig/launch.hpp"
+
+// What a file declares, with no host types. Positions are byte offsets into `Image::content()`.
+namespace ptxsig {
+
+/// Bytes, and whatever keeps them alive.
+struct Bytes {
+  std::string_view view;
+  std::shared_ptr<const void> owner;
+};
+
+/// `unrecorded` is a cubin's parameter; `handle` is a `.texref`, `.surfref` or `.samplerref`.
+enum class PtxClass : std::uint8_t { unrecorded, bits, unsigned_int, signed_int, floating, handle };
+
+struct PtxType {
+  std::string_view name;  ///< ".u64"
+  PtxClass type_class = PtxClass::unrecorded;
+  std::uint8_t size = 0;
+};
+
+enum class Space : std::uint8_t { none, generic, global, constant, shared, local };
+
+enum class Linkage : std::uint8_t { internal, visible, weak, common, external };
+
+struct DeclaredParam {
+  std::string name;  ///< The source name; empty for `<symbol>_param_N`.
+  PtxType type;
+  std::uint64_t position = 0;
+  std::uint32_t size = 0;
+  std::uint32_t align = 0;         ///< 0 in a cubin.
+  std::uint32_t offset = 0;        ///< Only in a cubin.
+  std::uint32_t array_length = 0;  ///< 0 unless it is an array.
+  std::uint8_t lanes = 1;          ///< 2 or 4 after `.v2` or `.v4`.
+  Space points_to = Space::none;   ///< Set by `.ptr`.
+  bool hidden = false;
+};
+
+struct Extent {
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+};
+
+/// A kernel's definition.
+struct Entry {
+  std::string symbol;
+  std::vector<DeclaredParam> params;
+  LaunchBounds bounds;
+  std::uint64_t position = 0;
+  Extent body;
+  Linkage linkage = Linkage::internal;
+  bool keeps_signs = false;  ///< Written by nvopencc, whose `.u32` means unsigned.
+};
+
+struct Variable {
+  std::string symbol;
+  std::uint64_t size = 0;  ///< 0 where the declaration leaves it open.
+  std::uint32_t align = 0;
+  std::uint64_t position = 0;
+  Space space = Space::global;
+  Linkage linkage = Linkage::internal;
+  bool managed = false;
+};
+
+struct DeviceFunction {
+  Extent symbol;
+  Extent body;
+};
+
+enum class ImageKind : std::uint8_t { ptx, cubin };
+
+class LineIndex;
+
+/// One PTX module or cubin.
+struct PTXSIG_API Image {
+  ImageKind kind = ImageKind::ptx;
+  std::string source;      ///< The file that it came from.
+  std::string member;      ///< Its place inside a container; empty where it is the file.
+  std::uint32_t unit = 0;  ///< Images with the same number are builds of the same code: one fatbin.
+  Version version;         ///< Of PTX.
+  Version toolkit;         ///< The CUDA release that assembled a cubin.
+  Arch target;
+  std::uint8_t address_size = 0;  ///< 32, 64, or 0 where it is not stated.
+  std::vector<Entry> entries;
+  std::vector<Variable> variables;
+  std::vector<DeviceFunction> functions;
+  Extent extent;
+
+  /// The bytes that hold the image. A compressed one is unpacked on each call.
+  std::function<Bytes()> content;
+  std::shared_ptr<const LineIndex> lines;
+
+  /// Only a text file has lines and columns.
+  [[nodiscard]] Location locate(std::uint64_t position) const;
+
+  /// Whether the driver can load it on `gpu`.
+  [[nodiscard]] bool runs_on(Arch gpu) const noexcept;
+
+  /// "sm_90" for a cubin and "compute_90" for PTX, as nvcc's `code=` spells them.
+  [[nodiscard]] std::string code_name() const;
+};
+
+/// An image that holds no readable signatures.
+struct UnreadImage {
+  std::string member;
+  std::string reason;
+  Arch target;
+};
+
+[[nodiscard]] PTXSIG_API std::string_view to_string(Space space) noexcept;
+[[nodiscard]] PTXSIG_API std::string_view to_string(Linkage linkage) noexcept;
+[[nodiscard]] PTXSIG_API std::string_view to_string(ImageKind kind) noexcept;
+
+/// ".align 16 .b8[32]": the declaration without its name.
+[[nodiscard]] PTXSIG_API std::string to_string(const DeclaredParam& param);
+
+}  // namespace ptxsig

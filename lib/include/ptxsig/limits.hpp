@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// Input past any of these is refused. docs/limits.md gives the largest values seen in real use.
+namespace ptxsig::limits {
+
+inline constexpr std::size_t nesting = 256;
+inline constexpr std::size_t symbol_length = std::size_t{1} << 16;
+inline constexpr std::size_t demangled_length = std::size_t{1} << 20;
+inline constexpr std::size_t prototype_length = std::size_t{1} << 20;
+inline constexpr std::size_t parameter_count = std::size_t{1} << 15;
+inline constexpr std::uint64_t parameter_bytes = std::uint64_t{1} << 24;
+inline constexpr std::uint64_t variable_bytes = std::uint64_t{1} << 48;
+inline constexpr std::size_t fields_per_type = std::size_t{1} << 16;
+inline constexpr std::uint64_t stream_bytes = std::uint64_t{1} << 29;
+inline constexpr std::uint64_t unpacked_image_bytes = std::uint64_t{1} << 29;
+
+// All the images of a file may unpack to `unpacked_image_bytes` plus this many times its size.
+inline constexpr std::uint64_t unpacked_ratio = 200;
+
+}  // namespace ptxsig::limits

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ptxsig/compile.hpp"
+
+namespace ptxsig {
+
+struct SourceOptions {
+  CompileOptions compile{};  ///< Its include folders, defines and standard apply.
+  Host host = Host::linux_gnu;
+  std::vector<std::string> type_names{};  ///< Types to look up for `Source::types`.
+};
+
+struct CheckReport {
+  Findings findings;
+  std::size_t checked = 0;
+  std::vector<std::string> undeclared;  ///< Kernels that the source does not declare.
+};
+
+/// The declarations in `.cu` files and C or C++ headers, as libclang reads them, paired with the kernels of some
+/// modules.
+class PTXSIG_API Source {
+ public:
+  [[nodiscard]] static Source read(std::span<const std::string> paths, std::span<const Module> modules,
+                                   const SourceOptions& options = {});
+
+  /// Null where the source does not declare the kernel.
+  [[nodiscard]] const Prototype* declaration_of(const Kernel& kernel) const;
+
+  /// The kernel with the source's names, types and fields. Throws `ErrorCode::mismatch` where they do not fit.
+  [[nodiscard]] Kernel refine(const Kernel& kernel) const;
+
+  /// Checks these kernels against their declarations.
+  [[nodiscard]] CheckReport check(std::span<const Kernel> kernels) const;
+
+  /// A `kernel-missing` error for each `__global__` function that no module has.
+  [[nodiscard]] const Findings& missing_kernels() const noexcept;
+
+  /// For `Prototype::parse`.
+  [[nodiscard]] const TypeTable& types() const noexcept;
+
+ private:
+  struct State;
+
+  explicit Source(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace ptxsig

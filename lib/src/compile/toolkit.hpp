@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ptxsig/compile.hpp"
+
+namespace ptxsig {
+
+// A CUDA installation. Any part may be missing, as pip's wheels come one by one.
+struct Toolkit {
+  std::string nvcc;
+  std::string nvrtc;
+  std::vector<std::string> include_folders;
+  Version header_version;
+};
+
+// In the order CUDA_HOME, CUDA_PATH, PATH, conda, pip, /usr/local/cuda, /usr. Setting CUDA_HOME stops the search there.
+std::vector<Toolkit> find_toolkits(const CompileOptions& options);
+
+// "c++20" from "20" or "c++20"; C++17, as nvcc has it, from nothing.
+std::string standard_of(const CompileOptions& options);
+
+}  // namespace ptxsig

@@ -1,0 +1,84 @@
+#include <algorithm>
+
+#include "contract/data.hpp"
+#include "model/json.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
+
+namespace ptxsig {
+namespace {
+
+void write_codes(JsonWriter& json, std::span<const Code> codes) {
+  json.key("architectures").begin_array();
+  for (const Code& code : codes) json.value(code.name());
+  json.end_array();
+}
+
+void write_param(JsonWriter& json, const Param& param) {
+  json.begin_object().field_if_set("name", param.name).field("evidence", to_string(param.evidence));
+  json.field_if_set("aligned", param.align != param.type->align ? param.align : 0);
+  if (param.align == 0 && param.type->align != 0) json.key("aligned").null();
+  write_type_members(json, *param.type);
+  json.end_object();
+}
+
+std::string kernel_text(const KernelContract& kernel, const ModuleContract& module, JsonWriter& json) {
+  json.restart();
+  json.begin_object()
+      .field("name", kernel.name)
+      .field_if_set("symbol", kernel.symbol)
+      .field_if_set("declaration", kernel.declaration);
+  if (kernel.codes != module.codes) write_codes(json, kernel.codes);
+  write_bounds(json, kernel.bounds);
+  if (!kernel.layouts.empty()) {
+    json.key("layouts").begin_array();
+    for (const RecordedLayout& layout : kernel.layouts) {
+      json.begin_object().key("gpus").begin_array();
+      for (const Arch gpu : layout.gpus) json.value(to_string(gpu));
+      json.end_array().array_field("offsets", layout.offsets).end_object();
+    }
+    json.end_array();
+  }
+  json.key("params").begin_array();
+  for (const Param& param : kernel.params) write_param(json.line(8), param);
+  if (!kernel.params.empty()) json.closing_line(6);
+  return std::string(json.end_array().end_object().text());
+}
+
+std::string module_text(const ModuleContract& module) {
+  JsonWriter json;
+  // Sorting the text, which starts with the name, also orders kernels that differ only further on.
+  std::vector<std::string> kernels;
+  kernels.reserve(module.kernels.size());
+  for (const KernelContract& kernel : module.kernels) kernels.push_back(kernel_text(kernel, module, json));
+  std::ranges::sort(kernels);
+
+  json.restart();
+  json.begin_object().field("path", module.path).field_if_set("version", to_string(module.version));
+  json.field_if_set("address_size", module.address_size);
+  write_codes(json, module.codes);
+  json.line(4).key("kernels").begin_array();
+  for (const std::string& kernel : kernels) json.line(6).raw(kernel);
+  json.closing_line(4).end_array().line(4).key("variables").begin_array();
+  for (const VariableContract& variable : module.variables) {
+    json.line(6).begin_object().field("name", variable.name).field("space", to_string(variable.space));
+    json.field("size", variable.size).end_object();
+  }
+  return std::string(json.closing_line(4).end_array().end_object().text());
+}
+
+}  // namespace
+
+std::string write_lock(const ContractData& contract) {
+  std::vector<std::string> modules(contract.modules.size());
+  parallel_for(modules.size(),
+               [&](std::size_t i, std::size_t /*worker*/) { modules[i] = module_text(contract.modules[i]); });
+  std::string text = formatted(R"({{"ptxsig_lock": {}, "modules": [)", lock_format);
+  std::size_t size = text.size();
+  for (const std::string& module : modules) size += module.size() + 8;
+  text.reserve(size);
+  for (const std::string& module : modules) text.append(&module == modules.data() ? "\n  " : ",\n  ").append(module);
+  return text += "\n]}\n";
+}
+
+}  // namespace ptxsig

@@ -1,0 +1,184 @@
+#pragma once
+
+#include <llvm/Demangle/ItaniumDemangle.h>
+
+#include <algorithm>
+#include <memory_resource>
+#include <string>
+#include <vector>
+
+#include "ptxsig/limits.hpp"
+
+// LLVM's parser of Itanium names, made safe for hostile input, with a few facts that its tree does not keep.
+namespace ptxsig::cxx {
+
+namespace itanium = llvm::itanium_demangle;
+using itanium::Node;
+
+// Stored just before each node, and summed up from its children as it is made.
+struct alignas(std::max_align_t) NodeFacts {
+  std::uint32_t printed_size = 0;  // An upper bound; substitutions let it grow exponentially.
+  std::uint16_t depth = 0;
+  std::uint16_t pack_size = 0;
+  bool mentions_parameter = false;  // Some part was written as a template parameter.
+  bool is_dependent = false;        // It is, or has a part like, `typename T::type`: not the real type's name.
+  bool is_per_build = false;        // It has a hash or an ordinal that changes from one build to the next.
+};
+
+inline NodeFacts& facts_of(const Node* node) {
+  return const_cast<NodeFacts*>(reinterpret_cast<const NodeFacts*>(node))[-1];
+}
+
+class NodeArena {
+ public:
+  void reset() {
+    memory_.release();
+    past_limit_ = false;
+  }
+
+  [[nodiscard]] bool past_limit() const noexcept { return past_limit_; }
+
+  void* allocateNodeArray(std::size_t count) {
+    return memory_.allocate(count * sizeof(void*) + 1);
+  }  // NOLINT: LLVM's name
+
+  template <class T, class... Arguments>
+  T* makeNode(Arguments&&... arguments) {  // NOLINT: LLVM's name
+    constexpr std::uint64_t punctuation = 16;
+    Sum sum;
+    (sum.add(arguments), ...);
+    if constexpr (std::is_same_v<T, itanium::ParameterPack>) sum.pack_size = std::max(sum.pack_size, sum.elements);
+    if constexpr (std::is_same_v<T, itanium::ParameterPackExpansion> || std::is_same_v<T, itanium::FoldExpr> ||
+                  std::is_same_v<T, itanium::SizeofParamPackExpr>) {
+      sum.printed_size *= std::max<std::uint64_t>(sum.pack_size, 1);
+    }
+    // A pack prints one element at a time.
+    if constexpr (std::is_same_v<T, itanium::ParameterPack>) sum.printed_size = sum.largest;
+    sum.printed_size += punctuation;
+    // A forward reference could close a cycle. Only conversion operators have them.
+    past_limit_ = past_limit_ || std::is_same_v<T, itanium::ForwardTemplateReference> ||
+                  sum.printed_size > limits::demangled_length || sum.depth >= limits::nesting ||
+                  sum.pack_size > limits::parameter_count;
+
+    auto* facts = new (memory_.allocate(sizeof(NodeFacts) + sizeof(T))) NodeFacts{
+        .printed_size = static_cast<std::uint32_t>(std::min<std::uint64_t>(sum.printed_size, limits::demangled_length)),
+        .depth = static_cast<std::uint16_t>(sum.depth + 1),
+        .pack_size = static_cast<std::uint16_t>(sum.pack_size),
+        .mentions_parameter = sum.mentions_parameter,
+        .is_dependent = sum.is_dependent || (sum.mentions_parameter && !keeps_type_known<T>),
+        .is_per_build = sum.is_per_build || std::is_same_v<T, itanium::ClosureTypeName> ||
+                        std::is_same_v<T, itanium::UnnamedTypeName>,
+    };
+    return new (facts + 1) T(std::forward<Arguments>(arguments)...);
+  }
+
+ private:
+  template <class T, class... Ts>
+  static constexpr bool is_any_of = (std::is_same_v<T, Ts> || ...);
+
+  template <class T>
+  static constexpr bool keeps_type_known =
+      is_any_of<T, itanium::PointerType, itanium::ReferenceType, itanium::QualType, itanium::ArrayType,
+                itanium::TemplateArgs, itanium::NameWithTemplateArgs, itanium::ParameterPack,
+                itanium::TemplateArgumentPack, itanium::ParameterPackExpansion, itanium::FunctionType>;
+
+  struct Sum {
+    std::uint64_t printed_size = 0, largest = 0, depth = 0, pack_size = 0, elements = 0;
+    bool mentions_parameter = false, is_dependent = false, is_per_build = false;
+
+    template <class T>
+    void add(const T& argument) {
+      if constexpr (std::is_convertible_v<T, const Node*>) {
+        add_node(argument);
+      } else if constexpr (std::is_same_v<T, itanium::NodeArray>) {
+        elements = argument.size();
+        for (const Node* element : argument) add_node(element);
+      } else if constexpr (std::is_convertible_v<T, std::string_view>) {
+        printed_size += std::string_view(argument).size();
+      }
+    }
+
+    void add_node(const Node* node) {
+      if (node == nullptr) return;
+      const NodeFacts& facts = facts_of(node);
+      printed_size += facts.printed_size;
+      largest = std::max<std::uint64_t>(largest, facts.printed_size);
+      depth = std::max<std::uint64_t>(depth, facts.depth);
+      pack_size = std::max<std::uint64_t>(pack_size, facts.pack_size);
+      mentions_parameter |= facts.mentions_parameter;
+      is_dependent |= facts.is_dependent;
+      is_per_build |= facts.is_per_build;
+    }
+  };
+
+  std::vector<std::byte> first_block_ = std::vector<std::byte>(std::size_t{32} << 10);
+  std::pmr::monotonic_buffer_resource memory_{first_block_.data(), first_block_.size()};
+  bool past_limit_ = false;
+};
+
+// NOLINTBEGIN(readability-identifier-naming,misc-no-recursion): LLVM finds these methods by name.
+class MangledParser : public itanium::AbstractManglingParser<MangledParser, NodeArena> {
+  using Base = AbstractManglingParser;
+
+ public:
+  MangledParser() : Base(nullptr, nullptr) {}
+
+  void start(std::string_view symbol) {
+    reset(symbol.data(), symbol.data() + symbol.size());
+    ForwardTemplateRefs.clear();
+    OuterTemplateParams.clear();
+    internal_marks_.clear();
+  }
+
+  // Where the symbol has an `L` for internal linkage, which clang writes and nvcc does not.
+  [[nodiscard]] const std::vector<const char*>& internal_marks() const noexcept { return internal_marks_; }
+
+  // Every recursion of the grammar passes through one of these.
+#define PTXSIG_BOUNDED(method)                                                      \
+  template <class... Arguments>                                                     \
+  Node* method(Arguments... arguments) {                                            \
+    if (depth_ >= 2 * limits::nesting || ASTAllocator.past_limit()) return nullptr; \
+    ++depth_;                                                                       \
+    Node* node = Base::method(arguments...);                                        \
+    --depth_;                                                                       \
+    return node;                                                                    \
+  }
+  PTXSIG_BOUNDED(parseType)
+  PTXSIG_BOUNDED(parseQualifiedType)
+  PTXSIG_BOUNDED(parseExpr)
+  PTXSIG_BOUNDED(parseBracedExpr)
+  PTXSIG_BOUNDED(parseEncoding)
+  PTXSIG_BOUNDED(parseName)
+  PTXSIG_BOUNDED(parseTemplateArg)
+  PTXSIG_BOUNDED(parseTemplateParamDecl)
+#undef PTXSIG_BOUNDED
+
+  Node* parseTemplateParam() {
+    Node* argument = Base::parseTemplateParam();
+    if (argument != nullptr) facts_of(argument).mentions_parameter = true;
+    return argument;
+  }
+
+  template <class... Arguments>
+  Node* parseUnqualifiedName(Arguments... arguments) {
+    if (look() == 'L') internal_marks_.push_back(First);
+    return Base::parseUnqualifiedName(arguments...);
+  }
+
+  Node* parseSourceName(NameState* state) {
+    const char* const start = First;
+    Node* name = Base::parseSourceName(state);
+    if (name == nullptr) return nullptr;
+    std::string_view word(start, First);
+    word.remove_prefix(std::min(word.find_first_not_of("0123456789"), word.size()));
+    if (word.starts_with("_GLOBAL__N") || word.starts_with("_INTERNAL_")) facts_of(name).is_per_build = true;
+    return name;
+  }
+
+ private:
+  std::size_t depth_ = 0;
+  std::vector<const char*> internal_marks_;
+};
+// NOLINTEND(readability-identifier-naming,misc-no-recursion)
+
+}  // namespace ptxsig::cxx

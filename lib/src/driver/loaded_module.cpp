@@ -1,0 +1,177 @@
+#include <algorithm>
+#include <atomic>
+#include <deque>
+#include <map>
+#include <mutex>
+
+#include "driver/cuda.hpp"
+#include "module/definitions.hpp"
+#include "ptxsig/error.hpp"
+#include "ptxsig/lint.hpp"
+#include "support/log.hpp"
+
+namespace ptxsig::driver {
+namespace {
+
+// Makes a context current for a while.
+class ContextScope {
+ public:
+  explicit ContextScope(cuda::Context context) : pushed_(cuda::api().push_context(context) == cuda::success) {}
+  ContextScope(const ContextScope&) = delete;
+  ContextScope& operator=(const ContextScope&) = delete;
+  ~ContextScope() {
+    cuda::Context popped = nullptr;
+    if (pushed_) api_.pop_context(&popped);
+  }
+
+ private:
+  const cuda::Api& api_ = cuda::api();
+  bool pushed_;
+};
+
+std::string likely_cause(const Module& module, Arch gpu) {
+  int release = 0;
+  cuda::api().driver_version(&release);
+  const Version driver{static_cast<std::uint16_t>(release / 1000), static_cast<std::uint16_t>(release % 1000 / 10)};
+  const Findings findings = lint({&module, 1}, {.cuda = driver, .gpu = gpu});
+  return has_errors(findings) ? formatted("  likely cause: {}", findings.front().message) : "";
+}
+
+CUmod_st* load_image(const Module& module, const Image& image, Arch gpu) {
+  log_step("loading {} of {}", image.code_name(), image.source);
+  // The copy leaves out whatever surrounds PTX in its file, and ends in the NUL that the driver needs.
+  const std::string bytes(image.content().view.substr(image.extent.begin, image.extent.end - image.extent.begin));
+  std::string log(std::size_t{16} << 10, '\0');
+  std::array options{cuda::jit_error_log, cuda::jit_error_log_size};
+  std::array<void*, 2> values{log.data(),
+                              reinterpret_cast<void*>(log.size() - 1)};  // NOLINT(performance-no-int-to-ptr)
+  CUmod_st* handle = nullptr;
+  const cuda::Result result =
+      cuda::api().load_module(&handle, bytes.c_str(), options.size(), options.data(), values.data());
+  if (result == cuda::success) return handle;
+  log.resize(log.find('\0'));
+  const std::string details = (log.empty() ? "" : printable_lines(trimmed(log)) + '\n') + likely_cause(module, gpu);
+  cuda::fail(result, formatted("load {} on {}", printable(image.source), to_string(gpu)),
+             details.substr(0, details.find_last_not_of('\n') + 1));
+}
+
+}  // namespace
+
+struct LoadedModule::State {
+  explicit State(Module loaded, CUmod_st* handle)
+      : module(std::move(loaded)), gpu(current_gpu()), context_id(cuda::current_context_id()), adopted(handle) {
+    cuda::require(api.get_context(&context), "find the current context");
+  }
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+
+  ~State() {  // NOLINT(bugprone-exception-escape): the driver is loaded, which is all that could throw.
+    const ContextScope scope(context);
+    // A context that is gone took its modules with it.
+    if (cuda::current_context_id() != context_id) return;
+    for (const auto& [image, handle] : handles) api.unload_module(handle);
+  }
+
+  // Of the images that have the kernel or variable, the one for this GPU.
+  CUmod_st* handle_for(std::span<const Definition> candidates, std::string_view what) {
+    if (adopted != nullptr) return adopted;
+    const Definition* best = best_for(candidates, gpu);
+    if (best == nullptr) {
+      cuda::fail(cuda::no_binary_for_gpu, formatted("load {} on {}", what, to_string(gpu)),
+                 "  it is built for " + code_names(codes_of(candidates)));
+    }
+    const std::scoped_lock lock(mutex);
+    if (!handles.contains(best->image)) handles.emplace(best->image, load_image(module, *best->image, gpu));
+    return handles.at(best->image);
+  }
+
+  const cuda::Api& api = cuda::api();
+  Module module;
+  Arch gpu;
+  std::uint64_t context_id;
+  CUmod_st* adopted;
+  cuda::Context context = nullptr;
+  std::mutex mutex;
+  std::map<const Image*, CUmod_st*> handles;
+};
+
+LoadedModule LoadedModule::load(const Module& module) {
+  const auto state = std::make_shared<State>(module, nullptr);
+  if (!module.images().empty() && module.images().front().unit == module.images().back().unit) {
+    state->handle_for(as_definitions(module.images()), printable(module.source()));
+  }
+  return LoadedModule(state);
+}
+
+LoadedModule LoadedModule::adopt(const Module& module, CUmod_st* handle) {
+  if (handle == nullptr) throw Error(ErrorCode::usage, "the CUmodule is null");
+  return LoadedModule(std::make_shared<State>(module, handle));
+}
+
+Function LoadedModule::function(std::string_view name) const { return function(state_->module.kernel(name)); }
+
+Function LoadedModule::function(const Kernel& kernel) const {
+  const std::span<const Image> images = state_->module.images();
+  const Image* image = kernel.definitions().front().image;
+  if (std::less()(image, images.data()) || !std::less()(image, images.data() + images.size())) {
+    throw Error(ErrorCode::usage, formatted("{} is a kernel of another module", ticked(kernel.name())));
+  }
+  const ContextScope scope(state_->context);
+  CUmod_st* loaded = state_->handle_for(kernel.definitions(), ticked(kernel.name()));
+  CUfunc_st* handle = nullptr;
+  cuda::require(state_->api.get_function(&handle, loaded, kernel.symbol().c_str()), "find " + ticked(kernel.name()));
+  return {kernel, handle, state_};
+}
+
+void LoadedModule::write_bytes(std::string_view variable, std::span<const std::byte> bytes, CUstream_st* stream) const {
+  const std::vector<VariableRef> uses = state_->module.variable(variable);
+  if (uses.front().image->unit != uses.back().image->unit && state_->adopted == nullptr) {
+    throw Error(ErrorCode::kernel_ambiguous,
+                formatted("{} is ambiguous: several fatbins have a variable of that name", ticked(variable)));
+  }
+  std::vector<Definition> candidates;
+  candidates.reserve(uses.size());
+  for (const VariableRef& use : uses) candidates.push_back({use.image, nullptr});
+
+  const ContextScope scope(state_->context);
+  const std::string action = "write " + ticked(variable);
+  std::uint64_t address = 0;
+  std::size_t size = 0;
+  cuda::require(state_->api.get_global(&address, &size, state_->handle_for(candidates, ticked(variable)),
+                                       uses.front().variable->symbol.c_str()),
+                action);
+  if (size != bytes.size()) {
+    throw Error(ErrorCode::value,
+                formatted("{} has {}, not {}", ticked(variable), counted(size, "byte"), bytes.size()));
+  }
+  cuda::require(state_->api.copy_to_device(address, bytes.data(), size, stream), action);
+  cuda::require(state_->api.synchronize_stream(stream), action);
+}
+
+struct ModuleCache::State {
+  Module module;
+  std::mutex mutex{};
+  std::deque<InContext> contexts{};
+  std::atomic<const InContext*> last{nullptr};
+};
+
+ModuleCache::ModuleCache(Module module) : state_(new State{std::move(module)}) {}
+
+const ModuleCache::InContext& ModuleCache::current(int fallback_device) const {
+  const InContext* last = state_->last.load(std::memory_order_acquire);
+  if (last != nullptr && last->context_id == cuda::current_context_id()) [[likely]] {
+    return *last;
+  }
+  const int device = current_device(fallback_device);
+  const std::uint64_t id = cuda::current_context_id();
+  const std::scoped_lock lock(state_->mutex);
+  const auto found = std::ranges::find(state_->contexts, id, &InContext::context_id);
+  const InContext& result =
+      found != state_->contexts.end()
+          ? *found
+          : state_->contexts.emplace_back(InContext{id, device, LoadedModule::load(state_->module)});
+  state_->last.store(&result, std::memory_order_release);
+  return result;
+}
+
+}  // namespace ptxsig::driver

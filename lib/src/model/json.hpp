@@ -1,0 +1,16 @@
+#pragma once
+
+#include "ptxsig/launch.hpp"
+#include "ptxsig/type.hpp"
+#include "support/json_writer.hpp"
+
+// The parts of the model that reports and lock files write alike. Lock files make this a stored format.
+namespace ptxsig {
+
+// Into an object that is already open.
+void write_type_members(JsonWriter& json, const Type& type);
+
+// The key "bounds" and its object, where there are any.
+void write_bounds(JsonWriter& json, const LaunchBounds& bounds);
+
+}  // namespace ptxsig

@@ -1,0 +1,197 @@
+#include "ptxsig/arguments.hpp"
+
+#include <algorithm>
+
+#include "compare/compare.hpp"
+#include "compare/judge.hpp"
+#include "model/type.hpp"
+#include "pack/convert.hpp"
+#include "ptxsig/error.hpp"
+#include "support/text.hpp"
+
+namespace ptxsig {
+namespace {
+
+std::string title_of(const Kernel& kernel, std::size_t index) {
+  return argument_title(kernel.name(), index, kernel.params()[index].name);
+}
+
+[[noreturn]] void refuse(const Kernel& kernel, std::size_t index, ErrorCode code, std::string_view reason) {
+  throw Error(code, formatted("{}: {}", title_of(kernel, index), reason));
+}
+
+// The same comparison and messages as `check`, for one argument.
+void require_fit(const Kernel& kernel, std::size_t index, const TypeRef& type) {
+  const Param given = caller_param({}, type, Evidence::prototype);
+  if (!judge(kernel.params()[index], given).error) return;
+  std::vector<Param> params(kernel.params().begin(), kernel.params().end());
+  params[index] = given;
+  const Definition& lead = kernel.definitions().front();
+  Findings findings =
+      compare(side_of(*lead.image, *lead.entry, kernel.signature()), {kernel.name(), "call", params}, Purpose::check);
+  std::erase_if(findings, [&](const Finding& finding) { return finding.param != index; });
+  throw Error(ErrorCode::mismatch, std::move(findings));
+}
+
+// Frameworks have no arrays of vectors or structs: they keep floats for a float4*, and bytes for a struct.
+bool is_storage_for(const Type& pointee, const Type& element) {
+  if (pointee.kind == Kind::vector || pointee.kind == Kind::array) {
+    const Param part = caller_param({}, pointee.element, Evidence::symbol);
+    return is_storage_for(*pointee.element, element) ||
+           !judge(part, caller_param({}, static_type(element), Evidence::prototype)).error;
+  }
+  if (pointee.kind == Kind::opaque) return true;  // Only its name is known.
+  const bool is_bytes = element.kind == Kind::integer && element.size == 1;
+  return pointee.kind == Kind::structure && (is_bytes || element.size == pointee.size);
+}
+
+}  // namespace
+
+Arguments::Arguments(Kernel kernel) : kernel_(std::move(kernel)), has_layout_(kernel_.signature().size.has_value()) {
+  if (!kernel_.is_uniform()) {
+    throw Error(ErrorCode::unknown_layout, formatted("the parameters of {} differ between its images ({})\n"
+                                                     "  help: name the GPU with --arch, or Kernel::on",
+                                                     ticked(kernel_.name()), joined(kernel_.architectures(), ", ")));
+  }
+  // With no layout, params() still needs somewhere to point.
+  for (const Param& param : kernel_.params()) {
+    Slot& slot = slots_.emplace_back();
+    slot.offset = has_layout_ ? param.offset.value_or(0) : static_cast<std::uint32_t>(buffer_size_);
+    slot.size = param.size;
+    slot.format = param.type->format;
+    if (const auto range = integer_range(*param.type); range && param.size <= 8) {
+      slot.least = static_cast<std::int64_t>(0 - static_cast<std::uint64_t>(range->most_negative));
+      slot.most = static_cast<std::uint64_t>(range->most_positive);
+    }
+    buffer_size_ = std::size_t{slot.offset} + slot.size;
+  }
+  buffer_size_ = kernel_.signature().size.value_or(buffer_size_);
+  // One spare element each, so that no data() is null.
+  buffer_.resize(buffer_size_ + 1);
+  is_set_.resize(slots_.size() + 1);
+  pointers_.resize(slots_.size() + 1);
+}
+
+Arguments::Slot& Arguments::unset_slot(std::size_t index) {
+  if (index >= slots_.size()) {
+    throw Error(ErrorCode::usage, formatted("{} takes {}; there is no index {}", ticked(kernel_.name()),
+                                            counted(slots_.size(), "argument"), index));
+  }
+  is_set_[index] = SetFlag::unset;
+  return slots_[index];
+}
+
+Arguments& Arguments::set(std::size_t index, const Value& value) {
+  const Slot& slot = unset_slot(index);
+  const std::span<std::byte> out = std::span(buffer_).subspan(slot.offset, slot.size);
+  std::ranges::fill(out, std::byte{0});
+  try {
+    convert(*kernel_.params()[index].type, value, out);
+  } catch (const Error& error) {
+    refuse(kernel_, index, error.code(), error.what());
+  }
+  is_set_[index] = SetFlag::set;
+  return *this;
+}
+
+Arguments& Arguments::set(std::size_t index, const DeviceArray& array) {
+  Slot& slot = unset_slot(index);
+  const Type& type = *kernel_.params()[index].type;
+  if (!array.on_device) refuse(kernel_, index, ErrorCode::value, "the array is in host memory; copy it to the GPU");
+  if (!array.element || array.element != slot.accepted_element) {
+    const bool is_storage =
+        array.element && type.kind == Kind::pointer && type.element && is_storage_for(*type.element, *array.element);
+    require_fit(kernel_, index, pointer_to(is_storage ? nullptr : array.element, false, sizeof array.address));
+    slot.accepted_element = array.element;
+  }
+  if (!array.contiguous) {
+    refuse(kernel_, index, ErrorCode::value,
+           "the array is not contiguous in C order, and the kernel gets only its address");
+  }
+  if (type.kind == Kind::pointer && type.element) {
+    if (array.read_only && !type.read_only && !type.element->name_is_alias) {
+      refuse(kernel_, index, ErrorCode::value,
+             formatted("the array is read-only, and the kernel takes {}", ticked(type.name)));
+    }
+    if (const std::uint32_t align = type.element->align; align != 0 && (array.address & (align - 1)) != 0) {
+      refuse(kernel_, index, ErrorCode::value,
+             formatted("the array is not aligned to the {} bytes that {} needs", align, ticked(type.name)));
+    }
+  }
+  return store(index, array.address);
+}
+
+Arguments& Arguments::set_text(std::size_t index, std::string_view text) {
+  unset_slot(index);
+  std::optional<Value> value;
+  try {
+    value = Value::parse(text);
+  } catch (const Error& error) {
+    refuse(kernel_, index, error.code(), error.what());
+  }
+  return set(index, *value);
+}
+
+void Arguments::require_count(std::size_t count) const {
+  if (count == size()) return;
+  Finding finding(Rule::param_count, kernel_.name(),
+                  formatted("{}: the kernel takes {}, the call passes {}", elided(kernel_.name(), 120),
+                            counted(size(), "argument"), count));
+  finding.excerpts.push_back({.label = "kernel", .location = {}, .text = to_string(kernel_.signature())});
+  throw Error(ErrorCode::mismatch, Findings{std::move(finding)});
+}
+
+Arguments& Arguments::set_bytes(std::size_t index, std::span<const std::byte> bytes) {
+  const Slot& slot = unset_slot(index);
+  if (bytes.size() != slot.size) {
+    refuse(kernel_, index, ErrorCode::value,
+           formatted("it takes {}, not {}", counted(slot.size, "byte"), bytes.size()));
+  }
+  std::ranges::copy(bytes, buffer_.begin() + slot.offset);
+  is_set_[index] = SetFlag::set;
+  return *this;
+}
+
+void Arguments::accept(std::size_t index, const TypeRef& type) {
+  Slot& slot = unset_slot(index);
+  require_fit(kernel_, index, type);
+  slot.accepted = type;
+}
+
+std::size_t Arguments::index_of(std::string_view name) const {
+  const auto params = kernel_.params();
+  const auto found = name.empty() ? params.end() : std::ranges::find(params, name, &Param::name);
+  if (found != params.end()) return static_cast<std::size_t>(found - params.begin());
+  const bool has_names = std::ranges::any_of(params, [](const Param& param) { return !param.name.empty(); });
+  throw Error(ErrorCode::usage,
+              formatted("{} has no parameter {}{}", ticked(to_string(kernel_.signature())), ticked(name),
+                        has_names ? "" : "; names come from a prototype or the source"));
+}
+
+std::span<const std::byte> Arguments::bytes(std::size_t index) const {
+  if (index >= slots_.size() || is_set_[index] == SetFlag::unset) {
+    throw Error(ErrorCode::value, formatted("{} has no value at index {}", ticked(kernel_.name()), index));
+  }
+  return std::span(buffer_).subspan(slots_[index].offset, slots_[index].size);
+}
+
+void Arguments::aim_pointers() noexcept {
+  for (std::size_t i = 0; i < slots_.size(); ++i) pointers_[i] = buffer_.data() + slots_[i].offset;
+  pointers_base_.address = buffer_.data();
+}
+
+void Arguments::refuse_unset() const {
+  const auto index = static_cast<std::size_t>(std::ranges::find(is_set_, SetFlag::unset) - is_set_.begin());
+  refuse(kernel_, index, ErrorCode::value, "it has no value");
+}
+
+void Arguments::refuse_layout() const {
+  const std::string reason =
+      kernel_.gpu() ? to_string(kernel_.gpu()) + " is not a GPU whose layout is known" : "no GPU was given";
+  throw Error(ErrorCode::unknown_layout,
+              formatted("the offsets of {} depend on the GPU, and {}\n"
+                        "  help: name the GPU with --arch or Kernel::on, or launch with params()",
+                        ticked(kernel_.name()), reason));
+}
+
+}  // namespace ptxsig

@@ -1,0 +1,19 @@
+#pragma once
+
+// Plain scanners for the parts of PTX that a signature does not depend on. Each takes the text from `first` to `last`
+// and returns the end of what it matched, or null.
+namespace ptxsig::ptx {
+
+// From "//" up to the line break.
+const char* scan_line_comment(const char* first, const char* last);
+
+// From "/*" through "*/"; null where it never closes.
+const char* scan_block_comment(const char* first, const char* last);
+
+// A string has no escapes, and ends with its line at the latest.
+const char* scan_string(const char* first, const char* last);
+
+// Text that is not PTX, such as cuobjdump's headings, up to the next thing that is.
+const char* scan_foreign_text(const char* first, const char* last);
+
+}  // namespace ptxsig::ptx

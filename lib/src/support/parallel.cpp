@@ -1,0 +1,84 @@
+#include "support/parallel.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+namespace ptxsig {
+
+std::size_t worker_count() {
+  // The affinity mask, unlike hardware_concurrency, respects taskset and containers' cpusets.
+  static const std::size_t count = [] {
+    constexpr int most = 16;  // Each worker holds an unpacked image.
+    cpu_set_t cpus;
+    const int available = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : most;
+    return static_cast<std::size_t>(std::clamp(available, 1, most));
+  }();
+  return count;
+}
+
+void parallel_for(std::size_t count, const std::function<void(std::size_t, std::size_t)>& job) {
+  std::atomic<std::size_t> next{0};
+  std::mutex mutex;
+  std::size_t failed_index = count;
+  std::exception_ptr failure;
+
+  const auto work = [&](std::size_t worker) {
+    for (std::size_t index = 0; (index = next++) < count;) {
+      try {
+        job(index, worker);
+      } catch (...) {
+        next = count;
+        const std::scoped_lock lock(mutex);
+        if (index < failed_index) {
+          failed_index = index;
+          failure = std::current_exception();
+        }
+      }
+    }
+  };
+
+  {
+    std::vector<std::jthread> helpers;
+    try {
+      for (std::size_t worker = 1; worker < count && worker < worker_count(); ++worker) {
+        helpers.emplace_back(work, worker);
+      }
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the threads that did start do all the work.
+    }
+    work(0);
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+void parallel_in_order(std::size_t count, const std::function<std::string_view(std::size_t, std::size_t)>& job,
+                       const std::function<void(std::string_view)>& consume) {
+  std::mutex mutex;
+  std::condition_variable changed;
+  std::size_t turn = 0;
+  bool failed = false;
+  parallel_for(count, [&](std::size_t index, std::size_t worker) {
+    try {
+      const std::string_view result = job(index, worker);
+      std::unique_lock lock(mutex);
+      changed.wait(lock, [&] { return turn == index || failed; });
+      if (!failed) consume(result);
+      ++turn;
+    } catch (...) {
+      const std::scoped_lock lock(mutex);
+      failed = true;
+      changed.notify_all();
+      throw;
+    }
+    changed.notify_all();
+  });
+}
+
+}  // namespace ptxsig

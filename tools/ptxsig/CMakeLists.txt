@@ -1,0 +1,16 @@
+find_path(PTXSIG_CLI11_INCLUDE CLI/CLI.hpp)
+if(NOT PTXSIG_CLI11_INCLUDE)
+  message(FATAL_ERROR "the ptxsig command needs CLI/CLI.hpp: install libcli11-dev, or run tools/setup")
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp formats/*.cpp)
+add_executable(ptxsig_command ${sources})
+add_executable(ptxsig::command ALIAS ptxsig_command)
+set_target_properties(ptxsig_command PROPERTIES OUTPUT_NAME ptxsig EXPORT_NAME command)
+target_include_directories(ptxsig_command PRIVATE .)
+target_include_directories(ptxsig_command SYSTEM PRIVATE "${PTXSIG_CLI11_INCLUDE}")
+target_link_libraries(ptxsig_command PRIVATE ptxsig_objects)
+if(NOT PTXSIG_SANITIZE)
+  # Loading libstdc++.so takes longer than inspecting a small file.
+  target_link_options(ptxsig_command PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections LINKER:--as-needed)
+endif()

@@ -1,0 +1,31 @@
+#include <algorithm>
+
+#include "formats/listing.hpp"
+#include "inputs.hpp"
+#include "ptxsig/error.hpp"
+#include "support/text.hpp"
+
+namespace ptxsig::command {
+
+int inspect(const Options& options) {
+  const std::span<const Module> modules = load_modules(options.files, options);
+  const std::string& name = options.request.kernel;
+  const Refiner refine = refiner_for(modules, options);
+  std::vector<Listed> listing;
+  for (const Module& module : modules) {
+    Listed& listed = listing.emplace_back(Listed{&module, std::nullopt});
+    if (name.empty() && !refine) continue;
+    std::vector<Kernel>& kernels = listed.kernels.emplace(name.empty() ? module.kernels() : module.find(name));
+    if (refine) std::ranges::transform(kernels, kernels.begin(), refine);
+  }
+  if (!name.empty() && std::ranges::all_of(listing, [](const Listed& listed) { return listed.kernels->empty(); })) {
+    if (modules.size() == 1) static_cast<void>(modules.front().kernel(name));  // Throws, listing the nearest names.
+    throw Error(ErrorCode::kernel_missing,
+                {Finding(Rule::kernel_missing, name,
+                         formatted("none of the {} files has a kernel {}", modules.size(), ticked(name)))});
+  }
+  (options.format == "json" ? print_listing_json : print_listing_text)(listing, options);
+  return fine;
+}
+
+}  // namespace ptxsig::command

@@ -1,0 +1,34 @@
+#include <filesystem>
+
+#include "inputs.hpp"
+#include "support/json_writer.hpp"
+#include "support/text.hpp"
+#include "terminal.hpp"
+
+namespace ptxsig::command {
+
+int snapshot(const Options& options) {
+  const std::span<const Module> modules = load_modules(options.files, options);
+  for (const Module& module : modules) {
+    for (const Finding& unread : unread_findings(module))
+      print_remark(formatted("warning: {}: {}", module.source(), unread.message));
+  }
+  const std::string folder = std::filesystem::path(options.output).parent_path().string();
+  const Contract& contract = kept(Contract::of(modules, folder, refiner_for(modules, options)));
+  if (options.output == "-") {
+    print(contract.lock_text());
+    return fine;
+  }
+  contract.write(options.output, options.force);
+  if (options.format == "json") {
+    JsonWriter json;
+    json.begin_object().field("schema", 1).field("lock", options.output).field("modules", modules.size());
+    print(json.field("kernels", contract.kernel_count()).end_object().closing_line(0).text());
+  } else {
+    print(formatted("{}: {} of {}\n", printable(options.output), counted(contract.kernel_count(), "kernel"),
+                    counted(modules.size(), "file")));
+  }
+  return fine;
+}
+
+}  // namespace ptxsig::command

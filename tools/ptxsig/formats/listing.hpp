@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "options.hpp"
+
+namespace ptxsig::command {
+
+// A module as `inspect` shows it.
+struct Listed {
+  const Module* module;
+  std::optional<std::vector<Kernel>> kernels;  // Empty for all of them, as the module has them.
+};
+
+void print_listing_text(std::span<const Listed> listing, const Options& options);
+void print_listing_json(std::span<const Listed> listing, const Options& options);
+
+}  // namespace ptxsig::command

@@ -1,0 +1,167 @@
+#include <algorithm>
+#include <set>
+
+#include "cxx/demangle.hpp"
+#include "formats/listing.hpp"
+#include "formats/table.hpp"
+#include "module/definitions.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
+#include "terminal.hpp"
+
+namespace ptxsig::command {
+namespace {
+
+std::string number_or(std::uint64_t number, const char* unknown) {
+  return number != 0 ? std::to_string(number) : unknown;
+}
+
+// Breaks a long name after commas, so that all of it can be read.
+std::string wrapped(std::string_view name, std::size_t width) {
+  constexpr std::string_view indent = "    ";
+  std::string text;
+  for (std::size_t room = width; width != 0 && name.size() > room; room = width - indent.size()) {
+    const std::size_t comma = name.rfind(", ", room - 1);
+    const std::size_t length = comma != std::string_view::npos ? comma + 1 : room;
+    text.append(name.substr(0, length)).append("\n").append(indent);
+    name = trimmed(name.substr(length));
+  }
+  return text.append(name);
+}
+
+std::string facts_of(const Kernel& kernel, bool shows_architectures) {
+  const LaunchBounds& bounds = kernel.signature().bounds;
+  const auto size = kernel.signature().size;
+  std::string facts = !size                                   ? "size depends on the GPU"
+                      : kernel.params().empty() && *size == 0 ? "no parameters"
+                                                              : counted(*size, "byte");
+  if (bounds.required_threads) facts += ", blocks of " + to_string(*bounds.required_threads);
+  if (bounds.max_threads) facts += ", at most " + counted(volume(*bounds.max_threads), "thread");
+  if (bounds.cluster) facts += ", clusters of " + to_string(*bounds.cluster);
+  if (bounds.blocks_are_clusters) facts += ", grid in clusters";
+  if (shows_architectures) facts += "; " + joined(kernel.architectures(), ", ");
+  return facts;
+}
+
+void add_field_rows(Table& table, const Param& param) {
+  for (const Field& field :
+       param.type->kind == Kind::structure ? std::span(param.type->fields) : std::span<const Field>()) {
+    table << "" << formatted("+{}", field.offset)
+          << (field.bit_width != 0 ? formatted(":{}", field.bit_width) : std::to_string(field.type->size));
+    table << "" << "" << "" << "" << formatted(".{}", field.name) << to_string(*field.type);
+  }
+}
+
+void add_row(Table& table, std::string_view number, const Param& param) {
+  table << number << (param.offset ? std::to_string(*param.offset) : "?") << std::to_string(param.size)
+        << number_or(param.align, "");
+  table << to_string(*param.declared) << to_string(direction(*param.type)) << to_string(param.evidence)
+        << elided(param.name, 28);
+  table << (param.type->name.empty() ? formatted("({})", to_string(*param.type)) : param.type->name);
+  add_field_rows(table, param);
+}
+
+void append_kernel(std::string& text, const Kernel& kernel, bool shows_architectures, std::size_t width) {
+  const Signature& signature = kernel.signature();
+  text.append("\n").append(styled(wrapped(printable(signature.name), width), Style::bold)).append("\n");
+  if (signature.symbol != signature.name) {
+    text.append("  ")
+        .append(styled(printable(width == 0 ? std::string(signature.symbol) : elided(signature.symbol, width - 2)),
+                       Style::dim))
+        .append("\n");
+  }
+  text.append("  ").append(facts_of(kernel, shows_architectures)).append("\n");
+  Table table{">#", ">offset", ">size", ">align", "ptx", "direction", "evidence", "name", "type"};
+  for (std::size_t i = 0; i < signature.params.size(); ++i) add_row(table, std::to_string(i + 1), signature.params[i]);
+  for (const Param& param : signature.hidden_params) add_row(table, "hidden", param);
+  if (!signature.params.empty() || !signature.hidden_params.empty()) table.append_to(text, width);
+  for (const FamilyLayout& layout : signature.layouts) {
+    const std::string offsets =
+        joined(layout.offsets, ", ", [](std::uint32_t offset) { return std::to_string(offset); });
+    text += formatted("  on {:<13}  {} at offsets {}\n", layout.family, counted(layout.size, "byte"), offsets);
+  }
+}
+
+std::string heading_of(const Module& module) {
+  const std::span<const Image> images = module.images();
+  std::string text = styled(printable(module.source()), Style::bold) + ": ";
+  if (images.size() == 1) {
+    const Image& image = images.front();
+    text += image.kind == ImageKind::cubin ? "cubin" : image.version ? "PTX " + to_string(image.version) : "PTX";
+    if (image.target) text += " for " + to_string(image.target);
+    if (image.address_size != 0) text += formatted(", {}-bit addresses", image.address_size);
+  } else {
+    text += counted(images.size(), "image");
+    if (!images.empty()) text += formatted(" ({})", code_names(codes_of(images)));
+  }
+  text += formatted(", {}\n", counted(module.kernel_count(), "kernel"));
+  for (const UnreadImage& image : module.unread_images()) {
+    text += formatted("  not read: {}{}{}: {}\n", printable(image.member), image.target ? ", " : "",
+                      to_string(image.target), image.reason);
+  }
+  return text;
+}
+
+void append_variables(std::string& text, const Module& module, std::size_t width) {
+  Table table{"space", ">size", "notes", "variable"};
+  std::set<std::pair<std::string_view, std::uint64_t>> shown;
+  for (const Image& image : module.images()) {
+    for (const Variable& variable : image.variables) {
+      const bool is_private = variable.space == Space::shared && variable.linkage != Linkage::external;
+      if (is_private || shown.contains({variable.symbol, variable.size}) || cxx::is_compiler_variable(variable.symbol))
+        continue;
+      shown.emplace(variable.symbol, variable.size);
+      table << to_string(variable.space) << number_or(variable.size, "?");
+      table << (variable.linkage == Linkage::external ? "extern"
+                : variable.managed                    ? "managed"
+                                                      : "")
+            << source_name(variable.symbol);
+    }
+  }
+  if (!shown.empty()) table.append_to(text += '\n', width);
+}
+
+// A stretch of one module's kernels.
+struct Batch {
+  const Listed* listed;
+  std::size_t first, last, count;
+};
+
+void append_batch(std::string& text, const Batch& batch, const Options& options, std::size_t width) {
+  const Module& module = *batch.listed->module;
+  if (batch.first == 0) text += heading_of(module);
+  for (std::size_t i = batch.first; i < batch.last; ++i) {
+    const Kernel whole = batch.listed->kernels ? (*batch.listed->kernels)[i] : module.kernel_at(i);
+    const auto groups = group_by_signature(whole.definitions());
+    for (const std::vector<Definition>& group : groups) {
+      const Kernel kernel = groups.size() == 1 ? whole : whole.restricted_to(group);
+      append_kernel(text, options.request.gpu ? kernel.on(options.request.gpu) : kernel, module.images().size() > 1,
+                    width);
+    }
+  }
+  if (batch.last == batch.count && options.request.kernel.empty()) append_variables(text, module, width);
+}
+
+}  // namespace
+
+void print_listing_text(std::span<const Listed> listing, const Options& options) {
+  constexpr std::size_t batch_size = 96;
+  std::vector<Batch> batches;
+  for (const Listed& listed : listing) {
+    const std::size_t count = listed.kernels ? listed.kernels->size() : listed.module->kernel_count();
+    if (count == 0 && !options.request.kernel.empty()) continue;
+    for (std::size_t first = 0; first == 0 || first < count; first += batch_size) {
+      batches.push_back({&listed, first, std::min(count, first + batch_size), count});
+    }
+  }
+  const std::size_t width = options.wide ? 0 : terminal_width();
+  std::vector<std::string> texts(worker_count());
+  const auto write_batch = [&](std::size_t index, std::size_t worker) -> std::string_view {
+    texts[worker] = index != 0 && batches[index].first == 0 ? "\n" : "";
+    append_batch(texts[worker], batches[index], options, width);
+    return texts[worker];
+  };
+  parallel_in_order(batches.size(), write_batch, print);
+}
+
+}  // namespace ptxsig::command

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "options.hpp"
+
+namespace ptxsig::command {
+
+// The outcome of check, diff or lint.
+struct Report {
+  std::string_view command;
+  Findings findings;
+  std::string summary;    // What was looked at: "checked 3 kernels".
+  std::string advice{};   // What to do about a failure.
+  std::string subject{};  // The file that stands for findings with no location.
+  Severity fail_on = Severity::error;
+  const CheckReport* coverage = nullptr;
+
+  [[nodiscard]] bool is_failure(const Finding& finding) const { return finding.severity <= fail_on; }
+};
+
+// Prints it in the format that was asked for, and returns the exit code.
+int finish(Report report, const Options& options);
+
+std::string report_text(const Report& report);
+std::string report_json(const Report& report);
+std::string report_sarif(const Report& report);
+std::string report_github(const Report& report);
+std::string report_junit(const Report& report);
+
+}  // namespace ptxsig::command

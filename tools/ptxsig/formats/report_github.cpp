@@ -1,0 +1,36 @@
+#include "formats/report.hpp"
+#include "support/text.hpp"
+
+// GitHub Actions' workflow commands.
+namespace ptxsig::command {
+namespace {
+
+std::string as_data(std::string_view text) {
+  return replaced(replaced(printable_lines(text), "%", "%25"), "\n", "%0A");
+}
+
+std::string as_property(std::string_view text) { return replaced(replaced(as_data(text), ":", "%3A"), ",", "%2C"); }
+
+}  // namespace
+
+std::string report_github(const Report& report) {
+  std::string text;
+  for (const Finding& finding : report.findings) {
+    // An annotation shows in a review only on a file of the repository, which the source is and its PTX is not.
+    Location location = finding.location;
+    for (const Excerpt& excerpt : finding.excerpts) {
+      if (excerpt.label == "source" && excerpt.location.line != 0) location = excerpt.location;
+    }
+    text += formatted("::{} ", finding.severity == Severity::note ? "notice" : to_string(finding.severity));
+    if (!location.file.empty()) text += formatted("file={},", as_property(location.file));
+    if (location.line != 0) text += formatted("line={},col={},", location.line, location.column);
+    const std::string whole = to_string(finding);
+    text += formatted("title={}::{}\n", info(finding.rule).name,
+                      as_data(trimmed(std::string_view(whole).substr(whole.find(": ") + 2))));
+  }
+  if (!report.advice.empty())
+    text += formatted("::notice title=ptxsig {}::{}\n", report.command, as_data(report.advice));
+  return text;
+}
+
+}  // namespace ptxsig::command

@@ -1,0 +1,39 @@
+#include <csignal>
+#include <new>
+
+#include "command_line.hpp"
+#include "ptxsig/error.hpp"
+#include "ptxsig/log.hpp"
+#include "support/text.hpp"
+#include "terminal.hpp"
+
+namespace {
+
+using namespace ptxsig;
+
+int exit_code_for(ErrorCode code) {
+  const bool is_verdict = code == ErrorCode::kernel_missing || code == ErrorCode::kernel_ambiguous ||
+                          code == ErrorCode::mismatch || code == ErrorCode::value;
+  return is_verdict ? command::found_fault : command::could_not_run;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  // A closed pipe or a size limit becomes a failed write. Unlike SIG_IGN, a handler is not passed on to nvcc or git.
+  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, [](int) {});
+  try {
+    command::Options options;
+    const command::Subcommand run = command::parse_command_line(argc, argv, options);
+    if (options.verbose) log_to_stderr();
+    return run != nullptr ? run(options) : command::fine;
+  } catch (const Error& error) {
+    command::print_failure(error.what(), error.findings());
+    return exit_code_for(error.code());
+  } catch (const std::bad_alloc&) {
+    command::print_failure("out of memory", {});
+  } catch (const std::exception& error) {
+    command::print_failure(error.what(), {});
+  }
+  return command::could_not_run;
+}
