@@ -14,3 +14,6 @@ if(NOT PTXSIG_SANITIZE)
   # Loading libstdc++.so takes longer than inspecting a small file.
   target_link_options(ptxsig_command PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections LINKER:--as-needed)
 endif()
+if(SKBUILD)
+  install(TARGETS ptxsig_command DESTINATION "${SKBUILD_SCRIPTS_DIR}" COMPONENT python)
+endif()

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "options.hpp"
-#include "ptxsig/contract.hpp"
+#include "ptxsig/baseline.hpp"
 
 namespace ptxsig::command {
 
@@ -14,9 +14,6 @@ std::span<const Module> load_modules(std::span<const std::string> files, const O
 
 // For a subcommand that takes one FILE.
 const Module& load_module(const Options& options);
-
-// Adds what --source says to a kernel; empty without it.
-Refiner refiner_for(std::span<const Module> modules, const Options& options);
 
 // Keeps an object until the program ends.
 template <class T>

@@ -95,7 +95,7 @@ class PTXSIG_API Arguments {
     std::uint64_t most = 0;
     FloatFormat format = FloatFormat::none;
     TypeRef accepted{};          // The last pointer or class type that passed its check.
-    TypeRef accepted_element{};  // The same for an array's elements.
+    std::optional<TypeRef> accepted_element{};  // The same for an array's elements.
   };
 
   template <class T>

@@ -32,6 +32,9 @@ struct Compilation {
 [[nodiscard]] PTXSIG_API Compilation compile_file(const std::string& path, const CompileOptions& options = {});
 [[nodiscard]] PTXSIG_API Compilation compile(std::string_view source, const CompileOptions& options = {});
 
+/// Parses text that is PTX, and compiles text that is CUDA source.
+[[nodiscard]] PTXSIG_API Module load_text(std::string_view text, const CompileOptions& options = {});
+
 struct Inputs {
   std::vector<Module> modules;
   std::string compiler;  ///< Empty where nothing was compiled.

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "ptxsig/arguments.hpp"
 #include "ptxsig/bind.hpp"
@@ -23,9 +26,6 @@ PTXSIG_API int current_device(int fallback_device = 0);
 
 /// The architecture of that device.
 [[nodiscard]] PTXSIG_API Arch current_gpu();
-
-/// Makes work that is queued on `later` from now on wait for what `earlier` has queued so far.
-PTXSIG_API void order_streams(CUstream_st* earlier, CUstream_st* later);
 
 template <class... Ts>
 class Launcher;
@@ -111,14 +111,36 @@ class PTXSIG_API ModuleCache {
  public:
   explicit ModuleCache(Module module);
 
-  struct InContext {
-    std::uint64_t context_id;
-    int device;
-    LoadedModule loaded;
-  };
+  /// `fallback_device` is as for `current_device`.
+  [[nodiscard]] LoadedModule current(int fallback_device = 0) const;
 
-  /// The result lives as long as the cache. `fallback_device` is as for `current_device`.
-  [[nodiscard]] const InContext& current(int fallback_device = 0) const;
+ private:
+  struct State;
+
+  std::shared_ptr<State> state_;
+};
+
+/// Where the arrays of a launch come from.
+struct Producers {
+  std::vector<CUstream_st*> streams;  ///< On which their contents are being written.
+  std::optional<int> device;
+
+  /// Throws where arrays are on different devices.
+  PTXSIG_API void add_device(int number);
+
+  void add_stream(CUstream_st* stream) {
+    if (std::find(streams.begin(), streams.end(), stream) == streams.end()) streams.push_back(stream);
+  }
+};
+
+/// Launches a kernel in whichever context is current, in order with other frameworks' work on its arrays. Safe to share
+/// between threads.
+class PTXSIG_API GuestKernel {
+ public:
+  GuestKernel(ModuleCache module, Kernel kernel);
+
+  /// The launch waits for each producer's stream, and each then waits for the launch.
+  void launch(const LaunchConfig& config, Arguments& arguments, const Producers& producers) const;
 
  private:
   struct State;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ptxsig/arguments.hpp"  // IWYU pragma: export
+#include "ptxsig/baseline.hpp"   // IWYU pragma: export
 #include "ptxsig/bind.hpp"       // IWYU pragma: export
 #include "ptxsig/compile.hpp"    // IWYU pragma: export
 #include "ptxsig/contract.hpp"   // IWYU pragma: export

@@ -93,6 +93,12 @@ class InputList {
 
 }  // namespace
 
+Module load_text(std::string_view text, const CompileOptions& options) {
+  // PTX with line information quotes its source in comments, but source has no directive at the start of a line.
+  const bool is_ptx = text.starts_with(".version") || contains(text, "\n.version") || !contains(text, "__global__");
+  return is_ptx ? Module::parse(text) : compile(text, options).module;
+}
+
 Inputs load_inputs(std::span<const std::string> paths, const LoadOptions& load, const CompileOptions& compile) {
   InputList list(load, compile);
   for (const std::string& path : paths) list.add(path);

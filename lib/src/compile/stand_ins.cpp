@@ -29,14 +29,30 @@ std::string nvrtc_stdint() {
   return text + "#ifndef SIZE_MAX\n#define SIZE_MAX UINT64_MAX\n#endif\n";
 }
 
-std::string cstdint() {
-  std::string text = "#include <stdint.h>\nnamespace std {\n";
+// `pattern` once for each of stdint.h's types, with the type's name for {0}.
+std::string for_each_integer(std::string_view pattern) {
+  std::string text;
   for (const std::string_view name :
        {"int8", "int16", "int32", "int64", "int_least8", "int_least16", "int_least32", "int_least64", "int_fast8",
         "int_fast16", "int_fast32", "int_fast64", "intptr", "intmax"}) {
-    text += formatted("using ::{0}_t;\nusing ::u{0}_t;\n", name);
+    text += replaced(pattern, "{0}", formatted("{}_t", name)) + replaced(pattern, "{0}", formatted("u{}_t", name));
   }
-  return text + "using size_t = decltype(sizeof 0);\n}\n";
+  return text;
+}
+
+std::string cstdint() {
+  return "#include <stdint.h>\nnamespace std {\n" + for_each_integer("using ::{0};\n") +
+         "using size_t = decltype(sizeof 0);\n}\n";
+}
+
+// Under NVRTC, libcu++ declares int64_t as long long, where nvcc has long. Its header is read with those declarations
+// renamed out of the way, so that a kernel has the same symbol under both compilers.
+std::string libcudacxx_cstdint() {
+  return "#include <cuda/std/climits>\n#include <cuda/std/version>\n" + for_each_integer("#define {0} ptxsig_{0}\n") +
+         "#include <cuda/std/./cstdint>\n" + for_each_integer("#undef {0}\n") +
+         "#include <stdint.h>\n#ifdef _LIBCUDACXX_BEGIN_NAMESPACE_STD\n_LIBCUDACXX_BEGIN_NAMESPACE_STD\n" +
+         for_each_integer("using ::{0};\n") + "_LIBCUDACXX_END_NAMESPACE_STD\n#else\nnamespace cuda { namespace std {\n" +
+         for_each_integer("using ::{0};\n") + "} }\n#endif\n";
 }
 
 // The standard name for one of libcu++'s headers.
@@ -62,6 +78,7 @@ std::vector<StandIn> stand_in_headers(StandInFor user) {
     headers.push_back({"stdint.h", nvrtc_stdint()});
     headers.push_back(
         {"stddef.h", "#ifndef offsetof\n#define offsetof(type, member) ((size_t)&((type*)0)->member)\n#endif\n"});
+    headers.push_back({"cuda/std/cstdint", libcudacxx_cstdint()});
     headers.push_back({"stdbool.h", ""});
     headers.push_back({"limits.h", "#include <cuda/std/climits>\n"});
     headers.push_back({"float.h", "#include <cuda/std/cfloat>\n"});

@@ -113,26 +113,4 @@ Arch current_gpu() {
   return {static_cast<std::uint16_t>(major * 10 + minor)};
 }
 
-void order_streams(CUstream_st* earlier, CUstream_st* later) {
-  // The null stream and CU_STREAM_LEGACY are one stream.
-  const auto number_of = [](cuda::Stream stream) {
-    return stream == nullptr ? 1 : reinterpret_cast<std::uintptr_t>(stream);
-  };
-  if (number_of(earlier) == number_of(later)) return;
-  const cuda::Api& api = cuda::api();
-  const auto is_capturing = [&](cuda::Stream stream) {
-    int status = 0;
-    return api.stream_is_capturing(stream, &status) == cuda::success && status != 0;
-  };
-  // A graph cannot depend on work outside it, and trying would end the capture.
-  if (is_capturing(earlier) != is_capturing(later)) return;
-
-  CUevent_st* event = nullptr;
-  cuda::require(api.create_event(&event, cuda::event_without_timing), "create an event");
-  cuda::Result result = api.record_event(event, earlier);
-  if (result == cuda::success) result = api.wait_for_event(later, event, 0);
-  api.destroy_event(event);
-  cuda::require(result, "order one stream after another");
-}
-
 }  // namespace ptxsig::driver

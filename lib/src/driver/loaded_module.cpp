@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <atomic>
-#include <deque>
 #include <map>
 #include <mutex>
 
@@ -146,32 +144,6 @@ void LoadedModule::write_bytes(std::string_view variable, std::span<const std::b
   }
   cuda::require(state_->api.copy_to_device(address, bytes.data(), size, stream), action);
   cuda::require(state_->api.synchronize_stream(stream), action);
-}
-
-struct ModuleCache::State {
-  Module module;
-  std::mutex mutex{};
-  std::deque<InContext> contexts{};
-  std::atomic<const InContext*> last{nullptr};
-};
-
-ModuleCache::ModuleCache(Module module) : state_(new State{std::move(module)}) {}
-
-const ModuleCache::InContext& ModuleCache::current(int fallback_device) const {
-  const InContext* last = state_->last.load(std::memory_order_acquire);
-  if (last != nullptr && last->context_id == cuda::current_context_id()) [[likely]] {
-    return *last;
-  }
-  const int device = current_device(fallback_device);
-  const std::uint64_t id = cuda::current_context_id();
-  const std::scoped_lock lock(state_->mutex);
-  const auto found = std::ranges::find(state_->contexts, id, &InContext::context_id);
-  const InContext& result =
-      found != state_->contexts.end()
-          ? *found
-          : state_->contexts.emplace_back(InContext{id, device, LoadedModule::load(state_->module)});
-  state_->last.store(&result, std::memory_order_release);
-  return result;
 }
 
 }  // namespace ptxsig::driver

@@ -6,6 +6,7 @@
 #include "compare/judge.hpp"
 #include "model/type.hpp"
 #include "pack/convert.hpp"
+#include "pack/device_array.hpp"
 #include "ptxsig/error.hpp"
 #include "support/text.hpp"
 
@@ -31,18 +32,6 @@ void require_fit(const Kernel& kernel, std::size_t index, const TypeRef& type) {
       compare(side_of(*lead.image, *lead.entry, kernel.signature()), {kernel.name(), "call", params}, Purpose::check);
   std::erase_if(findings, [&](const Finding& finding) { return finding.param != index; });
   throw Error(ErrorCode::mismatch, std::move(findings));
-}
-
-// Frameworks have no arrays of vectors or structs: they keep floats for a float4*, and bytes for a struct.
-bool is_storage_for(const Type& pointee, const Type& element) {
-  if (pointee.kind == Kind::vector || pointee.kind == Kind::array) {
-    const Param part = caller_param({}, pointee.element, Evidence::symbol);
-    return is_storage_for(*pointee.element, element) ||
-           !judge(part, caller_param({}, static_type(element), Evidence::prototype)).error;
-  }
-  if (pointee.kind == Kind::opaque) return true;  // Only its name is known.
-  const bool is_bytes = element.kind == Kind::integer && element.size == 1;
-  return pointee.kind == Kind::structure && (is_bytes || element.size == pointee.size);
 }
 
 }  // namespace
@@ -97,27 +86,11 @@ Arguments& Arguments::set(std::size_t index, const Value& value) {
 Arguments& Arguments::set(std::size_t index, const DeviceArray& array) {
   Slot& slot = unset_slot(index);
   const Type& type = *kernel_.params()[index].type;
-  if (!array.on_device) refuse(kernel_, index, ErrorCode::value, "the array is in host memory; copy it to the GPU");
-  if (!array.element || array.element != slot.accepted_element) {
-    const bool is_storage =
-        array.element && type.kind == Kind::pointer && type.element && is_storage_for(*type.element, *array.element);
-    require_fit(kernel_, index, pointer_to(is_storage ? nullptr : array.element, false, sizeof array.address));
+  if (array.on_device && slot.accepted_element != array.element) {
+    require_fit(kernel_, index, pointer_for(type, array));
     slot.accepted_element = array.element;
   }
-  if (!array.contiguous) {
-    refuse(kernel_, index, ErrorCode::value,
-           "the array is not contiguous in C order, and the kernel gets only its address");
-  }
-  if (type.kind == Kind::pointer && type.element) {
-    if (array.read_only && !type.read_only && !type.element->name_is_alias) {
-      refuse(kernel_, index, ErrorCode::value,
-             formatted("the array is read-only, and the kernel takes {}", ticked(type.name)));
-    }
-    if (const std::uint32_t align = type.element->align; align != 0 && (array.address & (align - 1)) != 0) {
-      refuse(kernel_, index, ErrorCode::value,
-             formatted("the array is not aligned to the {} bytes that {} needs", align, ticked(type.name)));
-    }
-  }
+  if (const char* fault = array_fault(type, array)) refuse(kernel_, index, ErrorCode::value, fault);
   return store(index, array.address);
 }
 

@@ -1,71 +1,13 @@
 #include <algorithm>
 #include <array>
-#include <filesystem>
 
 #include "formats/report.hpp"
 #include "inputs.hpp"
-#include "ptxsig/error.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
-#include "system/file.hpp"
-#include "system/process.hpp"
 
 namespace ptxsig::command {
 namespace {
-
-namespace fs = std::filesystem;
-
-std::string folder_of(const std::string& path) {
-  std::error_code unknown;
-  return fs::is_directory(path, unknown) ? path : fs::path(path).parent_path().string();
-}
-
-// OLD, before it is parsed.
-struct Baseline {
-  std::string path;            // Where it is, or would be, in the working tree.
-  std::optional<Bytes> bytes;  // Empty for a folder or a .cu file.
-  bool is_from_git = false;
-
-  [[nodiscard]] bool is_lock() const { return bytes && Contract::is_lock_text(bytes->view); }
-};
-
-std::string git_output(std::vector<std::string> arguments, const std::string& name) {
-  arguments.insert(arguments.begin(), "git");
-  ProcessResult result = run_process(arguments);
-  if (result.succeeded) return std::move(result.output);
-  throw Error(ErrorCode::io,
-              formatted("there is no such file, and git cannot find that revision and path: {}",
-                        printable(trimmed(result.errors))),
-              {name});
-}
-
-Baseline from_git(const std::string& name) {
-  std::string path = name.substr(name.find(':') + 1);
-  if (path.ends_with(".cu")) {
-    throw Error(ErrorCode::usage,
-                "an old source file would be compiled with today's headers; commit a lock file instead", {name});
-  }
-  Bytes bytes = owned_bytes(git_output({"cat-file", "--end-of-options", "blob", name}, name));
-  // As in git, the path starts at the top of the repository unless it starts with a dot.
-  if (!path.starts_with("./") && !path.starts_with("../"))
-    path.insert(0, trimmed(git_output({"rev-parse", "--show-cdup"}, name)));
-  return {std::move(path), std::move(bytes), true};
-}
-
-Baseline find_baseline(const std::string& name) {
-  std::error_code unknown;
-  if (contains(name, ":") && !fs::exists(name, unknown)) return from_git(name);
-  if (name.ends_with(".cu") || fs::is_directory(name, unknown)) return {name, std::nullopt};
-  return {name, read_file(name).bytes};
-}
-
-Contract contract_of(const Baseline& old, const Options& options) {
-  const std::string name = display_name(options.old);
-  if (!old.bytes) return Contract::of(load_modules({&old.path, 1}, options), folder_of(old.path));
-  if (old.is_lock()) return Contract::parse(old.bytes->view, name);
-  const Module module = Module::borrow(*old.bytes, old.is_from_git ? old.path : name);
-  return Contract::of({&module, 1}, folder_of(old.path));
-}
 
 std::string shell_word(const std::string& word) {
   const auto is_safe = [](char c) { return (is_word_char(c) && c != '$') || contains("/.-=+,:", {&c, 1}); };
@@ -89,7 +31,7 @@ std::string update_command(const Baseline& old, const Options& options) {
   if (compile.arch) add("--arch ", {to_string(compile.arch)});
   if (compile.compiler == Compiler::nvrtc) add("--compiler ", {"nvrtc"});
   if (options.request.options.host == Host::windows) add("--host ", {"windows"});
-  return command + " -o " + shell_word(old.path);
+  return command + " -o " + shell_word(old.path());
 }
 
 std::string advice_for(const Baseline& old, const Findings& findings, const Options& options) {
@@ -97,7 +39,7 @@ std::string advice_for(const Baseline& old, const Findings& findings, const Opti
       std::ranges::find_if(findings, [](const Finding& finding) { return finding.rule != Rule::accept_unused; });
   if (first == findings.end() || first->severity > options.fail_on) return {};
   std::string advice;
-  if (old.is_lock() && !old.is_from_git)
+  if (old.is_lock() && !old.is_from_git())
     advice = formatted("If the changes are meant, update the lock file:\n  {}\n", update_command(old, options));
   if (!options.accept.empty()) {
     return advice + formatted("To accept one finding, add it to {} with its reason:\n  {}", printable(options.accept),
@@ -112,17 +54,17 @@ std::string advice_for(const Baseline& old, const Findings& findings, const Opti
 }  // namespace
 
 int diff(const Options& options) {
-  const Baseline old = find_baseline(options.old);
+  const Baseline old = Baseline::find(options.old);
   // Two folders or files are each compared from where they are.
-  const bool is_relative_to_old = old.is_lock() || old.is_from_git || options.files.size() > 1;
-  const std::string folder = folder_of(is_relative_to_old ? old.path : options.files.front());
+  const bool is_relative_to_old = old.is_lock() || old.is_from_git() || options.files.size() > 1;
+  const std::string folder = folder_of(is_relative_to_old ? old.path() : options.files.front());
   std::array<const Contract*, 2> sides{};
   parallel_for(sides.size(), [&](std::size_t side, std::size_t /*worker*/) {
     if (side == 0) {
-      sides[0] = &kept(contract_of(old, options));
+      sides[0] = &kept(old.contract(options.request.options.compile, {.map_files = true}));
     } else {
       const std::span<const Module> modules = load_modules(options.files, options);
-      sides[1] = &kept(Contract::of(modules, folder, refiner_for(modules, options)));
+      sides[1] = &kept(Contract::of(modules, folder, refiner_for(modules, options.request)));
     }
   });
 

@@ -10,7 +10,7 @@ namespace ptxsig::command {
 int inspect(const Options& options) {
   const std::span<const Module> modules = load_modules(options.files, options);
   const std::string& name = options.request.kernel;
-  const Refiner refine = refiner_for(modules, options);
+  const Refiner refine = refiner_for(modules, options.request);
   std::vector<Listed> listing;
   for (const Module& module : modules) {
     Listed& listed = listing.emplace_back(Listed{&module, std::nullopt});

@@ -1,5 +1,3 @@
-#include <filesystem>
-
 #include "inputs.hpp"
 #include "support/json_writer.hpp"
 #include "support/text.hpp"
@@ -13,8 +11,7 @@ int snapshot(const Options& options) {
     for (const Finding& unread : unread_findings(module))
       print_remark(formatted("warning: {}: {}", module.source(), unread.message));
   }
-  const std::string folder = std::filesystem::path(options.output).parent_path().string();
-  const Contract& contract = kept(Contract::of(modules, folder, refiner_for(modules, options)));
+  const Contract& contract = kept(Contract::of(modules, folder_of(options.output), refiner_for(modules, options.request)));
   if (options.output == "-") {
     print(contract.lock_text());
     return fine;

@@ -1,0 +1,205 @@
+#include "convert.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "compare/compare.hpp"
+#include "pack/device_array.hpp"
+#include "support/text.hpp"
+
+namespace ptxsig::python {
+namespace {
+
+// A class of a module that is loaded already: none of its instances can exist otherwise.
+bool is_instance(nb::handle object, const char* module, const char* name) {
+  const nb::handle loaded = PyDict_GetItemString(PyImport_GetModuleDict(), module);
+  return loaded.is_valid() && nb::isinstance(object, loaded.attr(name));
+}
+
+[[noreturn]] void refuse(nb::handle object, const Type& type) {
+  throw Error(ErrorCode::mismatch, formatted("a Python {} cannot be passed for {}", ticked(nb::inst_name(object).c_str()), ticked(to_string(type))));
+}
+
+Value from_integer(nb::handle integer) {
+  int overflow = 0;
+  const long long small = PyLong_AsLongLongAndOverflow(integer.ptr(), &overflow);
+  if (overflow == 0) return small;
+  // Hexadecimal text has no limit on its digits, and is exact for floats as well.
+  return Value::parse(nb::steal<nb::str>(PyNumber_ToBase(integer.ptr(), 16)).c_str());
+}
+
+bool takes_address(const Type& type) { return type.kind == Kind::pointer || type.role == Role::word || type.role == Role::address; }
+
+bool has_members(const Type& type) { return type.kind == Kind::array || !type.fields.empty(); }
+
+// Nothing is known of it but its size, so a value that has bytes of its own can only be copied.
+bool is_only_bytes(const Type& type) {
+  return !has_members(type) && (type.kind == Kind::structure || (type.kind == Kind::opaque && type.role != Role::word));
+}
+
+class Converter {
+ public:
+  explicit Converter(Call& call) : call_(call) {}
+
+  Value convert(nb::handle object, const Type& type) {
+    if (PyBool_Check(object.ptr())) return object.ptr() == Py_True;
+    if (PyLong_Check(object.ptr())) return from_integer(object);
+    if (PyFloat_CheckExact(object.ptr())) return PyFloat_AS_DOUBLE(object.ptr());
+    if (PyTuple_Check(object.ptr()) || PyList_Check(object.ptr())) return from_sequence(object, type);
+    if (PyDict_Check(object.ptr())) return from_names(object, type, nb::list(object));
+    if (object.is_none() && takes_address(type)) return 0;
+    if (is_instance(object, "numpy", "generic") || is_instance(object, "numpy", "ndarray")) return from_numpy(object, type);
+    if (PyFloat_Check(object.ptr())) return PyFloat_AS_DOUBLE(object.ptr());
+    if (PyComplex_Check(object.ptr()) && type.count == 2) {
+      return Value::List{PyComplex_RealAsDouble(object.ptr()), PyComplex_ImagAsDouble(object.ptr())};
+    }
+    if (is_instance(object, "ctypes", "_SimpleCData")) return from_ctypes_scalar(object, type);
+    if (const auto array = to_device_array(object, call_)) return address_of(*array, type);
+    if (PyObject_CheckBuffer(object.ptr()) != 0) return from_buffer(object, type);
+    if (PyIndex_Check(object.ptr()) != 0) return from_integer(nb::int_(object));
+    // Allocations and texture objects of CuPy, PyCUDA and cuda.bindings.
+    if (takes_address(type) && nb::hasattr(object, "ptr")) return from_integer(nb::int_(object.attr("ptr")));
+    if (takes_address(type) && nb::hasattr(object, "getPtr")) return from_integer(nb::int_(object));
+    refuse(object, type);
+  }
+
+ private:
+  static Value address_of(const DeviceArray& array, const Type& type) {
+    require_array_fits(type, array);
+    return array.address;
+  }
+
+  static const Type& member_type(const Type& type, std::size_t index) {
+    if (type.kind == Kind::array) return *type.element;
+    return *type.fields[index].type;
+  }
+
+  Value from_sequence(nb::handle sequence, const Type& type) {
+    const std::size_t count = type.kind == Kind::array ? type.count : type.fields.size();
+    Value::List items;
+    // The library refuses a surplus, so those items need no meaning.
+    for (const nb::handle item : sequence) items.push_back(items.size() < count ? convert(item, member_type(type, items.size())) : Value(0));
+    return items;
+  }
+
+  // By name where the object has every field's name; else a struct's members in order, unless the names show them moved.
+  Value from_names(nb::handle object, const Type& type, const nb::list& names) {
+    const bool is_mapping = PyDict_Check(object.ptr()) || is_instance(object, "numpy", "generic");
+    const auto member = [&](nb::handle name) { return is_mapping ? nb::object(object[name]) : nb::getattr(object, name); };
+    const auto has_name = [&](const Field& field) { return PySequence_Contains(names.ptr(), to_str(field.name).ptr()) == 1; };
+    const bool by_name = !type.fields.empty() && type.role != Role::overlay && std::ranges::all_of(type.fields, has_name);
+    if (!by_name && (PyDict_Check(object.ptr()) || std::ranges::any_of(type.fields, has_name))) {
+      throw Error(ErrorCode::mismatch, formatted("{} has the fields ({}), not {}", ticked(to_string(type)),
+                                                 joined(type.fields, ", ", [](const Field& field) { return field.name; }), nb::repr(names).c_str()));
+    }
+    nb::list members;
+    for (std::size_t i = 0; i < (by_name ? type.fields.size() : names.size()); ++i) {
+      members.append(member(by_name ? nb::object(to_str(type.fields[i].name)) : nb::object(names[i])));
+    }
+    return from_sequence(members, type);
+  }
+
+  Value from_numpy(nb::handle object, const Type& type) {
+    const bool is_array = is_instance(object, "numpy", "ndarray");
+    if (is_array && takes_address(type)) return address_of({.on_device = false}, type);
+    const nb::object names = object.attr("dtype").attr("names");
+    if (is_only_bytes(type) || (type.role == Role::overlay && !names.is_none())) return Value::Raw{buffer_bytes(object.attr("tobytes")())};
+    if (is_array) {
+      const bool is_one_value = nb::cast<int>(object.attr("ndim")) == 0 || (!names.is_none() && type.kind != Kind::array && nb::cast<std::size_t>(object.attr("size")) == 1);
+      if (is_one_value) return convert(object.attr("flat")[0], type);
+      return from_sequence(object, type);
+    }
+    if (!names.is_none()) return from_names(object, type, nb::list(names));
+    const nb::object item = object.attr("item")();
+    return convert(is_instance(item, "numpy", "generic") ? nb::float_(item) : item, type);
+  }
+
+  Value from_ctypes_scalar(nb::handle object, const Type& type) {
+    if (is_instance(object, "ctypes", "c_char_p") || is_instance(object, "ctypes", "c_wchar_p")) return address_of({.on_device = false}, type);
+    return is_only_bytes(type) ? Value::Raw{buffer_bytes(object)} : convert(object.attr("value"), type);
+  }
+
+  Value from_buffer(nb::handle object, const Type& type) {
+    if (takes_address(type)) return address_of({.on_device = false}, type);
+    const bool is_plain_bytes = PyBytes_Check(object.ptr()) || PyByteArray_Check(object.ptr()) || PyMemoryView_Check(object.ptr());
+    if (is_plain_bytes || is_only_bytes(type) || type.role == Role::overlay) return Value::Raw{buffer_bytes(object)};
+    if (!has_members(type)) refuse(object, type);
+    if (!is_instance(object, "ctypes", "Structure")) return from_sequence(object, type);
+    nb::list names;
+    for (const nb::handle field : object.attr("_fields_")) names.append(field[0]);
+    return from_names(object, type, names);
+  }
+
+  Call& call_;
+};
+
+}  // namespace
+
+void set_argument(Call& call, std::size_t index, nb::handle value) {
+  Arguments& arguments = call.arguments;
+  if (PyLong_CheckExact(value.ptr())) {
+    int overflow = 0;
+    const long long number = PyLong_AsLongLongAndOverflow(value.ptr(), &overflow);
+    overflow == 0 ? arguments.set(index, number) : arguments.set(index, from_integer(value));
+    return;
+  }
+  if (PyFloat_CheckExact(value.ptr())) {
+    arguments.set(index, PyFloat_AS_DOUBLE(value.ptr()));
+    return;
+  }
+  const Param& param = arguments.kernel().params()[index];
+  std::optional<DeviceArray> array;
+  std::optional<Value> converted;
+  try {
+    array = to_device_array(value, call);
+    if (!array) converted = Converter(call).convert(value, *param.type);
+  } catch (const Error& error) {
+    throw Error(error.code(), formatted("{}: {}", argument_title(arguments.kernel().name(), index, param.name), error.what()));
+  }
+  if (array) arguments.set(index, *array);
+  if (converted) arguments.set(index, *converted);
+}
+
+std::uint32_t to_dimension(nb::handle value) {
+  const nb::object index = nb::steal(PyNumber_Index(value.ptr()));
+  if (!index.is_valid()) throw nb::python_error();
+  const long long number = PyLong_AsLongLong(index.ptr());
+  if (number >= 0 && number <= std::numeric_limits<std::uint32_t>::max()) return static_cast<std::uint32_t>(number);
+  PyErr_Clear();
+  throw Error(ErrorCode::value, formatted("{} is out of range for a launch", nb::repr(value).c_str()));
+}
+
+Dim3 to_extent(nb::handle value) {
+  if (!PyTuple_Check(value.ptr()) && !PyList_Check(value.ptr())) return to_dimension(value);
+  std::array<std::uint32_t, 3> sizes{1, 1, 1};
+  const std::size_t count = nb::len(value);
+  if (count == 0 || count > sizes.size()) throw Error(ErrorCode::value, "a grid, block or cluster has one to three dimensions");
+  for (std::size_t i = 0; i < count; ++i) sizes[i] = to_dimension(value[i]);
+  return {sizes[0], sizes[1], sizes[2]};
+}
+
+CUstream_st* to_stream(nb::handle value) {
+  // CuPy's and PyTorch's own attributes cost less than the protocol's method.
+  static const std::array attributes{interned("ptr"), interned("cuda_stream")};
+  nb::object handle = PyLong_Check(value.ptr()) ? nb::borrow(value) : nb::object();
+  for (const nb::handle attribute : attributes) {
+    if (!handle.is_valid() && nb::hasattr(value, attribute)) handle = nb::getattr(value, attribute);
+  }
+  if (!handle.is_valid() && nb::hasattr(value, "__cuda_stream__")) handle = value.attr("__cuda_stream__")()[1];
+  if (!handle.is_valid()) handle = nb::getattr(value, "handle", value);
+  if (!PyLong_Check(handle.ptr()) && nb::hasattr(handle, "value")) handle = handle.attr("value");
+  if (!PyLong_Check(handle.ptr()) && !nb::hasattr(handle, "getPtr")) {
+    if (handle.is_none()) return nullptr;
+    throw Error(ErrorCode::mismatch, formatted("a Python {} is not a CUDA stream", ticked(nb::inst_name(value).c_str())));
+  }
+  return static_cast<CUstream_st*>(PyLong_AsVoidPtr(nb::int_(handle).ptr()));
+}
+
+std::string buffer_bytes(nb::handle object) {
+  const nb::object view = nb::steal(PyMemoryView_FromObject(object.ptr()));
+  if (!view.is_valid()) throw nb::python_error();
+  const nb::bytes bytes(view.attr("tobytes")());
+  return {bytes.c_str(), bytes.size()};
+}
+
+}  // namespace ptxsig::python

@@ -1,0 +1,78 @@
+#include <nanobind/stl/vector.h>
+
+#include "handles.hpp"
+#include "support/text.hpp"
+
+namespace ptxsig::python {
+namespace {
+
+const char* exception_name(ErrorCode code) {
+  switch (code) {
+    case ErrorCode::io:
+      return "FileError";
+    case ErrorCode::unknown_layout:
+    case ErrorCode::unknown_type:
+      return "UnknownError";
+    case ErrorCode::kernel_missing:
+    case ErrorCode::kernel_ambiguous:
+      return "KernelLookupError";
+    case ErrorCode::mismatch:
+      return "MismatchError";
+    case ErrorCode::value:
+      return "ArgumentError";
+    case ErrorCode::unavailable:
+      return "UnavailableError";
+    case ErrorCode::compile:
+      return "CompileError";
+    case ErrorCode::driver:
+      return "DriverError";
+    default:
+      return "InputError";
+  }
+}
+
+void translate(const std::exception_ptr& failure, void* /*payload*/) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const Error& error) {
+    set_python_error(error);
+  }
+}
+
+}  // namespace
+
+void set_python_error(const Error& error) {
+  try {
+    const nb::object type = nb::module_::import_("ptxsig._errors").attr(exception_name(error.code()));
+    const nb::object exception = type(to_str(error.what()));
+    if (!error.findings().empty()) exception.attr("findings") = nb::tuple(nb::cast(error.findings(), nb::rv_policy::copy));
+    PyErr_SetObject(type.ptr(), exception.ptr());
+  } catch (nb::python_error& other) {
+    other.restore();
+  }
+}
+
+nb::str to_str(std::string_view text) {
+  PyObject* decoded = PyUnicode_DecodeUTF8(text.empty() ? "" : text.data(), static_cast<Py_ssize_t>(text.size()), "replace");
+  if (decoded == nullptr) throw nb::python_error();
+  return nb::steal<nb::str>(decoded);
+}
+
+nb::object str_or_none(std::string_view text) { return text.empty() ? nb::none() : nb::object(to_str(text)); }
+
+Host host_named(std::string_view name) {
+  if (name != "linux" && name != "windows") throw Error(ErrorCode::usage, "host is 'linux' or 'windows', not " + ticked(name));
+  return name == "windows" ? Host::windows : Host::linux_gnu;
+}
+
+}  // namespace ptxsig::python
+
+NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
+  using namespace ptxsig::python;
+  nb::register_exception_translator(translate);
+  module.attr("__version__") = PTXSIG_VERSION;
+  bind_model(module);
+  bind_kernel(module);
+  bind_module(module);
+  bind_commands(module);
+}
