@@ -8,6 +8,13 @@ target_compile_options(ptxsig_objects PRIVATE -fno-semantic-interposition -ffunc
 set_target_properties(ptxsig_objects PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
                                                 VISIBILITY_INLINES_HIDDEN ON)
 
+# RapidJSON 1.1.0's document.h has an ill-formed member that is never used, and that clang rejects from version 19 on.
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 19)
+  set_source_files_properties(
+    src/contract/accept.cpp src/contract/lock_reader.cpp src/contract/stored_json.cpp
+    PROPERTIES COMPILE_OPTIONS "-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20")
+endif()
+
 add_library(ptxsig $<TARGET_OBJECTS:ptxsig_objects>)
 add_library(ptxsig::ptxsig ALIAS ptxsig)
 target_include_directories(ptxsig INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"

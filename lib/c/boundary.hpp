@@ -68,7 +68,8 @@ ptxsig_status created(Handle** handle, ptxsig_error** error, Make make) noexcept
 template <class Range>
 const auto& element_at(const Range& range, std::size_t index) {
   if (index >= range.size()) {
-    throw Error(ErrorCode::usage, "there is no index " + std::to_string(index) + " among " + std::to_string(range.size()));
+    throw Error(ErrorCode::usage,
+                "there is no index " + std::to_string(index) + " among " + std::to_string(range.size()));
   }
   return range[index];
 }

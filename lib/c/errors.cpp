@@ -3,7 +3,8 @@
 namespace ptxsig::c {
 namespace {
 
-static_assert(static_cast<int>(ErrorCode::io) == PTXSIG_ERROR_IO && static_cast<int>(ErrorCode::value) == PTXSIG_ERROR_VALUE);
+static_assert(static_cast<int>(ErrorCode::io) == PTXSIG_ERROR_IO &&
+              static_cast<int>(ErrorCode::value) == PTXSIG_ERROR_VALUE);
 
 ptxsig_status report(ptxsig_status status, const char* message, ptxsig_error** error) noexcept {
   if (error == nullptr) return status;

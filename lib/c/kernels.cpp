@@ -6,7 +6,8 @@ using namespace ptxsig::c;
 namespace {
 
 // The C enumerations have the C++ ones' values.
-static_assert(static_cast<int>(Kind::nothing) == PTXSIG_KIND_VOID && static_cast<int>(Kind::floating) == PTXSIG_KIND_FLOAT);
+static_assert(static_cast<int>(Kind::nothing) == PTXSIG_KIND_VOID &&
+              static_cast<int>(Kind::floating) == PTXSIG_KIND_FLOAT);
 static_assert(static_cast<int>(Sign::is_unsigned) == PTXSIG_SIGN_UNSIGNED);
 static_assert(static_cast<int>(Direction::inout) == PTXSIG_DIRECTION_INOUT);
 static_assert(static_cast<int>(Evidence::source) == PTXSIG_EVIDENCE_SOURCE);
@@ -44,43 +45,61 @@ ptxsig_status ptxsig_module_kernel_count(const ptxsig_module* module, size_t* co
   return guarded(error, [&] { *given(count) = given(module)->module.kernel_count(); });
 }
 
-ptxsig_status ptxsig_module_kernel_at(const ptxsig_module* module, size_t index, ptxsig_kernel** kernel, ptxsig_error** error) {
+ptxsig_status ptxsig_module_kernel_at(const ptxsig_module* module, size_t index, ptxsig_kernel** kernel,
+                                      ptxsig_error** error) {
   return created(kernel, error, [&] { return given(module)->module.kernel_at(index); });
 }
 
-ptxsig_status ptxsig_module_find_kernel(const ptxsig_module* module, const char* name, ptxsig_kernel** kernel, ptxsig_error** error) {
+ptxsig_status ptxsig_module_find_kernel(const ptxsig_module* module, const char* name, ptxsig_kernel** kernel,
+                                        ptxsig_error** error) {
   return created(kernel, error, [&] { return given(module)->module.kernel(name != nullptr ? name : ""); });
 }
 
 void ptxsig_kernel_free(ptxsig_kernel* kernel) { delete kernel; }
 
-const char* ptxsig_kernel_symbol(const ptxsig_kernel* kernel) { return kernel != nullptr ? kernel->kernel.symbol().c_str() : ""; }
+const char* ptxsig_kernel_symbol(const ptxsig_kernel* kernel) {
+  return kernel != nullptr ? kernel->kernel.symbol().c_str() : "";
+}
 
-const char* ptxsig_kernel_name(const ptxsig_kernel* kernel) { return kernel != nullptr ? kernel->kernel.name().c_str() : ""; }
+const char* ptxsig_kernel_name(const ptxsig_kernel* kernel) {
+  return kernel != nullptr ? kernel->kernel.name().c_str() : "";
+}
 
-size_t ptxsig_kernel_param_count(const ptxsig_kernel* kernel) { return kernel != nullptr ? kernel->kernel.params().size() : 0; }
+size_t ptxsig_kernel_param_count(const ptxsig_kernel* kernel) {
+  return kernel != nullptr ? kernel->kernel.params().size() : 0;
+}
 
 int64_t ptxsig_kernel_buffer_size(const ptxsig_kernel* kernel) {
   return kernel != nullptr ? or_minus_one(kernel->kernel.signature().size) : -1;
 }
 
-ptxsig_status ptxsig_kernel_param(const ptxsig_kernel* kernel, size_t index, ptxsig_param* param, ptxsig_error** error) {
+ptxsig_status ptxsig_kernel_param(const ptxsig_kernel* kernel, size_t index, ptxsig_param* param,
+                                  ptxsig_error** error) {
   return guarded(error, [&] {
     const Param& found = element_at(given(kernel)->kernel.signature().params, index);
-    *given(param) = {found.name.c_str(), c_string(found.declared->type.name), or_minus_one(found.offset), found.size, found.align,
-                     static_cast<ptxsig_direction>(direction(*found.type)), static_cast<ptxsig_evidence>(found.evidence), handle_of(found.type)};
+    *given(param) = {found.name.c_str(),
+                     c_string(found.declared->type.name),
+                     or_minus_one(found.offset),
+                     found.size,
+                     found.align,
+                     static_cast<ptxsig_direction>(direction(*found.type)),
+                     static_cast<ptxsig_evidence>(found.evidence),
+                     handle_of(found.type)};
   });
 }
 
-ptxsig_status ptxsig_kernel_on(const ptxsig_kernel* kernel, const char* arch, ptxsig_kernel** result, ptxsig_error** error) {
+ptxsig_status ptxsig_kernel_on(const ptxsig_kernel* kernel, const char* arch, ptxsig_kernel** result,
+                               ptxsig_error** error) {
   return created(result, error, [&] { return given(kernel)->kernel.on(Arch::parse(given(arch))); });
 }
 
-ptxsig_status ptxsig_kernel_with_prototype(const ptxsig_kernel* kernel, const char* prototype, ptxsig_host host, ptxsig_kernel** result, ptxsig_error** error) {
+ptxsig_status ptxsig_kernel_with_prototype(const ptxsig_kernel* kernel, const char* prototype, ptxsig_host host,
+                                           ptxsig_kernel** result, ptxsig_error** error) {
   return created(result, error, [&] { return given(kernel)->kernel.with(parsed(prototype, host)); });
 }
 
-ptxsig_status ptxsig_kernel_check(const ptxsig_kernel* kernel, const char* prototype, ptxsig_host host, ptxsig_findings** findings, ptxsig_error** error) {
+ptxsig_status ptxsig_kernel_check(const ptxsig_kernel* kernel, const char* prototype, ptxsig_host host,
+                                  ptxsig_findings** findings, ptxsig_error** error) {
   return guarded(error, [&] {
     if (findings != nullptr) *findings = nullptr;
     ptxsig_findings found{given(kernel)->kernel.check(parsed(prototype, host)), {}};
@@ -95,8 +114,14 @@ ptxsig_status ptxsig_kernel_check(const ptxsig_kernel* kernel, const char* proto
 ptxsig_status ptxsig_type_describe(const ptxsig_type* type, ptxsig_type_info* info, ptxsig_error** error) {
   return guarded(error, [&] {
     const Type& found = type_behind(type);
-    *given(info) = {found.name.c_str(), static_cast<ptxsig_kind>(found.kind), static_cast<ptxsig_sign>(found.sign), c_string(to_string(found.format)),
-                    found.size, found.count, found.fields.size(), handle_of(found.element)};
+    *given(info) = {found.name.c_str(),
+                    static_cast<ptxsig_kind>(found.kind),
+                    static_cast<ptxsig_sign>(found.sign),
+                    c_string(to_string(found.format)),
+                    found.size,
+                    found.count,
+                    found.fields.size(),
+                    handle_of(found.element)};
   });
 }
 
@@ -107,13 +132,16 @@ ptxsig_status ptxsig_type_field(const ptxsig_type* type, size_t index, ptxsig_fi
   });
 }
 
-size_t ptxsig_findings_count(const ptxsig_findings* findings) { return findings != nullptr ? findings->findings.size() : 0; }
+size_t ptxsig_findings_count(const ptxsig_findings* findings) {
+  return findings != nullptr ? findings->findings.size() : 0;
+}
 
-ptxsig_status ptxsig_findings_at(const ptxsig_findings* findings, size_t index, ptxsig_finding* finding, ptxsig_error** error) {
+ptxsig_status ptxsig_findings_at(const ptxsig_findings* findings, size_t index, ptxsig_finding* finding,
+                                 ptxsig_error** error) {
   return guarded(error, [&] {
     const Finding& found = element_at(given(findings)->findings, index);
-    *given(finding) = {c_string(info(found.rule).name), static_cast<ptxsig_severity>(found.severity), or_minus_one(found.param),
-                       found.message.c_str(), findings->texts[index].c_str()};
+    *given(finding) = {c_string(info(found.rule).name), static_cast<ptxsig_severity>(found.severity),
+                       or_minus_one(found.param), found.message.c_str(), findings->texts[index].c_str()};
   });
 }
 

@@ -94,7 +94,7 @@ class PTXSIG_API Arguments {
     std::int64_t least = 1;
     std::uint64_t most = 0;
     FloatFormat format = FloatFormat::none;
-    TypeRef accepted{};          // The last pointer or class type that passed its check.
+    TypeRef accepted{};                         // The last pointer or class type that passed its check.
     std::optional<TypeRef> accepted_element{};  // The same for an array's elements.
   };
 

@@ -49,8 +49,17 @@ typedef enum ptxsig_kind {
 } ptxsig_kind;
 
 typedef enum ptxsig_sign { PTXSIG_SIGN_UNKNOWN, PTXSIG_SIGN_SIGNED, PTXSIG_SIGN_UNSIGNED } ptxsig_sign;
-typedef enum ptxsig_direction { PTXSIG_DIRECTION_UNKNOWN, PTXSIG_DIRECTION_IN, PTXSIG_DIRECTION_INOUT } ptxsig_direction;
-typedef enum ptxsig_evidence { PTXSIG_EVIDENCE_PTX, PTXSIG_EVIDENCE_SYMBOL, PTXSIG_EVIDENCE_PROTOTYPE, PTXSIG_EVIDENCE_SOURCE } ptxsig_evidence;
+typedef enum ptxsig_direction {
+  PTXSIG_DIRECTION_UNKNOWN,
+  PTXSIG_DIRECTION_IN,
+  PTXSIG_DIRECTION_INOUT
+} ptxsig_direction;
+typedef enum ptxsig_evidence {
+  PTXSIG_EVIDENCE_PTX,
+  PTXSIG_EVIDENCE_SYMBOL,
+  PTXSIG_EVIDENCE_PROTOTYPE,
+  PTXSIG_EVIDENCE_SOURCE
+} ptxsig_evidence;
 typedef enum ptxsig_severity { PTXSIG_SEVERITY_ERROR, PTXSIG_SEVERITY_WARNING, PTXSIG_SEVERITY_NOTE } ptxsig_severity;
 typedef enum ptxsig_host { PTXSIG_HOST_LINUX, PTXSIG_HOST_WINDOWS } ptxsig_host;
 
@@ -109,9 +118,11 @@ ptxsig_status ptxsig_module_parse(const void* bytes, size_t size, ptxsig_module*
 void ptxsig_module_free(ptxsig_module* module);
 
 ptxsig_status ptxsig_module_kernel_count(const ptxsig_module* module, size_t* count, ptxsig_error** error);
-ptxsig_status ptxsig_module_kernel_at(const ptxsig_module* module, size_t index, ptxsig_kernel** kernel, ptxsig_error** error);
+ptxsig_status ptxsig_module_kernel_at(const ptxsig_module* module, size_t index, ptxsig_kernel** kernel,
+                                      ptxsig_error** error);
 /* By symbol or C++ name. With NULL for a name, the module's only kernel. */
-ptxsig_status ptxsig_module_find_kernel(const ptxsig_module* module, const char* name, ptxsig_kernel** kernel, ptxsig_error** error);
+ptxsig_status ptxsig_module_find_kernel(const ptxsig_module* module, const char* name, ptxsig_kernel** kernel,
+                                        ptxsig_error** error);
 
 void ptxsig_kernel_free(ptxsig_kernel* kernel);
 const char* ptxsig_kernel_symbol(const ptxsig_kernel* kernel);
@@ -122,17 +133,21 @@ int64_t ptxsig_kernel_buffer_size(const ptxsig_kernel* kernel);
 ptxsig_status ptxsig_kernel_param(const ptxsig_kernel* kernel, size_t index, ptxsig_param* param, ptxsig_error** error);
 
 /* A new handle for the kernel as it is laid out on a GPU such as "sm_90". */
-ptxsig_status ptxsig_kernel_on(const ptxsig_kernel* kernel, const char* arch, ptxsig_kernel** result, ptxsig_error** error);
+ptxsig_status ptxsig_kernel_on(const ptxsig_kernel* kernel, const char* arch, ptxsig_kernel** result,
+                               ptxsig_error** error);
 /* A new handle for the kernel with the prototype's names and types; PTXSIG_ERROR_MISMATCH where they do not fit. */
-ptxsig_status ptxsig_kernel_with_prototype(const ptxsig_kernel* kernel, const char* prototype, ptxsig_host host, ptxsig_kernel** result, ptxsig_error** error);
+ptxsig_status ptxsig_kernel_with_prototype(const ptxsig_kernel* kernel, const char* prototype, ptxsig_host host,
+                                           ptxsig_kernel** result, ptxsig_error** error);
 /* PTXSIG_ERROR_MISMATCH where any finding is an error. `findings`, unless NULL, gets them in either case. */
-ptxsig_status ptxsig_kernel_check(const ptxsig_kernel* kernel, const char* prototype, ptxsig_host host, ptxsig_findings** findings, ptxsig_error** error);
+ptxsig_status ptxsig_kernel_check(const ptxsig_kernel* kernel, const char* prototype, ptxsig_host host,
+                                  ptxsig_findings** findings, ptxsig_error** error);
 
 ptxsig_status ptxsig_type_describe(const ptxsig_type* type, ptxsig_type_info* info, ptxsig_error** error);
 ptxsig_status ptxsig_type_field(const ptxsig_type* type, size_t index, ptxsig_field* field, ptxsig_error** error);
 
 size_t ptxsig_findings_count(const ptxsig_findings* findings);
-ptxsig_status ptxsig_findings_at(const ptxsig_findings* findings, size_t index, ptxsig_finding* finding, ptxsig_error** error);
+ptxsig_status ptxsig_findings_at(const ptxsig_findings* findings, size_t index, ptxsig_finding* finding,
+                                 ptxsig_error** error);
 void ptxsig_findings_free(ptxsig_findings* findings);
 
 /* A reusable argument buffer in C's memory. Values are copied in, and converted to the parameter's type by value. */
@@ -147,9 +162,11 @@ ptxsig_status ptxsig_args_set_double(ptxsig_args* args, size_t index, double val
 ptxsig_status ptxsig_args_set_address(ptxsig_args* args, size_t index, uint64_t address, ptxsig_error** error);
 /* As on the command line: "{1,2,3}", "hex:00ff". */
 ptxsig_status ptxsig_args_set_text(ptxsig_args* args, size_t index, const char* text, ptxsig_error** error);
-ptxsig_status ptxsig_args_set_bytes(ptxsig_args* args, size_t index, const void* bytes, size_t size, ptxsig_error** error);
+ptxsig_status ptxsig_args_set_bytes(ptxsig_args* args, size_t index, const void* bytes, size_t size,
+                                    ptxsig_error** error);
 
-/* For cuLaunchKernel's kernelParams and extra, and the buffer itself. All fail while a slot is unset, and point into `args`. */
+/* For cuLaunchKernel's kernelParams and extra, and the buffer itself. All fail while a slot is unset, and point into
+ * `args`. */
 ptxsig_status ptxsig_args_params(ptxsig_args* args, void*** params, ptxsig_error** error);
 ptxsig_status ptxsig_args_extra(ptxsig_args* args, void*** extra, ptxsig_error** error);
 ptxsig_status ptxsig_args_bytes(const ptxsig_args* args, const void** bytes, size_t* size, ptxsig_error** error);

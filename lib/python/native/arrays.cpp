@@ -30,7 +30,8 @@ const TypeRef& element_type(char kind, std::size_t size) {
 }
 
 const TypeRef& element_of_typestr(const std::string& typestr) {
-  if (typestr.size() < 3 || typestr[0] == '>') throw Error(ErrorCode::mismatch, formatted("the array's type {} is not little-endian", ticked(typestr)));
+  if (typestr.size() < 3 || typestr[0] == '>')
+    throw Error(ErrorCode::mismatch, formatted("the array's type {} is not little-endian", ticked(typestr)));
   return element_type(typestr[1], std::strtoul(typestr.c_str() + 2, nullptr, 10));
 }
 
@@ -79,12 +80,15 @@ DeviceArray from_cupy(nb::handle array, Call& call) {
   static const nb::handle contiguous_name = interned("_c_contiguous");
   const nb::object data = nb::getattr(array, data_name);
   if (call.is_launch && !std::exchange(call.has_cupy_stream, true)) {
-    static const nb::handle current_stream = nb::object(nb::module_::import_("cupy.cuda").attr("get_current_stream")).release();
+    static const nb::handle current_stream =
+        nb::object(nb::module_::import_("cupy.cuda").attr("get_current_stream")).release();
     call.producers.add_stream(stream_at(nb::getattr(current_stream(), ptr_name)));
   }
   const auto address = nb::cast<std::uint64_t>(nb::getattr(data, ptr_name));
   if (call.is_launch && address != 0) call.producers.add_device(nb::cast<int>(nb::getattr(data, device_name)));
-  return {.address = address, .element = element_of_dtype(nb::getattr(array, dtype_name)), .contiguous = nb::getattr(array, contiguous_name).ptr() == Py_True};
+  return {.address = address,
+          .element = element_of_dtype(nb::getattr(array, dtype_name)),
+          .contiguous = nb::getattr(array, contiguous_name).ptr() == Py_True};
 }
 
 DeviceArray from_exchange_api(const dlpack::ExchangeApi& api, nb::handle object, Call& call) {
@@ -96,12 +100,14 @@ DeviceArray from_exchange_api(const dlpack::ExchangeApi& api, nb::handle object,
   const std::unique_ptr<dlpack::VersionedTensor, decltype(release)> owned(managed, release);
   DeviceArray array = from_tensor(managed->tensor, (managed->flags & dlpack::read_only_flag) != 0, call);
   // PyTorch conjugates lazily, and its memory then holds other values than the tensor shows.
-  if (array.element->kind == Kind::vector && nb::hasattr(object, "is_conj") && nb::cast<bool>(object.attr("is_conj")())) {
+  if (array.element->kind == Kind::vector && nb::hasattr(object, "is_conj") &&
+      nb::cast<bool>(object.attr("is_conj")())) {
     throw Error(ErrorCode::value, "the tensor is lazily conjugated; call resolve_conj() first");
   }
   if (call.is_launch && array.on_device) {
     void* stream = nullptr;
-    if (api.current_stream(managed->tensor.device_type, managed->tensor.device_id, &stream) != 0) throw nb::python_error();
+    if (api.current_stream(managed->tensor.device_type, managed->tensor.device_id, &stream) != 0)
+      throw nb::python_error();
     call.producers.add_stream(static_cast<CUstream_st*>(stream));
   }
   return array;
@@ -112,12 +118,15 @@ DeviceArray from_dlpack(nb::handle object, Call& call) {
   const auto device_type = nb::cast<std::int32_t>(nb::int_(object.attr("__dlpack_device__")()[0]));
   if (device_type != dlpack::cuda && device_type != dlpack::cuda_managed) return {.on_device = false};
   // The producer makes the stream that it is told of wait. 1 is the legacy default stream, and -1 is none.
-  CUstream_st* const stream = call.stream.value_or(call.producers.streams.empty() ? nullptr : call.producers.streams.front());
-  const nb::int_ number = !call.is_launch ? nb::int_(-1) : nb::int_(stream == nullptr ? 1 : reinterpret_cast<std::uintptr_t>(stream));
+  CUstream_st* const stream =
+      call.stream.value_or(call.producers.streams.empty() ? nullptr : call.producers.streams.front());
+  const nb::int_ number =
+      !call.is_launch ? nb::int_(-1) : nb::int_(stream == nullptr ? 1 : reinterpret_cast<std::uintptr_t>(stream));
   if (call.is_launch) call.producers.add_stream(stream);
   nb::object capsule;
   try {
-    capsule = object.attr("__dlpack__")("stream"_a = number, "max_version"_a = nb::make_tuple(dlpack::major_version, 0), "copy"_a = false);
+    capsule = object.attr("__dlpack__")("stream"_a = number, "max_version"_a = nb::make_tuple(dlpack::major_version, 0),
+                                        "copy"_a = false);
   } catch (const nb::python_error& error) {
     if (!error.matches(PyExc_TypeError)) throw;
     capsule = object.attr("__dlpack__")("stream"_a = number);
@@ -129,13 +138,17 @@ DeviceArray from_dlpack(nb::handle object, Call& call) {
   if (tensor == nullptr) throw nb::python_error();
   if (!is_versioned) return from_tensor(*static_cast<const dlpack::Tensor*>(tensor), false, call);
   const auto& versioned = *static_cast<const dlpack::VersionedTensor*>(tensor);
-  if (versioned.major != dlpack::major_version) throw Error(ErrorCode::mismatch, formatted("DLPack {} is not supported", versioned.major));
+  if (versioned.major != dlpack::major_version)
+    throw Error(ErrorCode::mismatch, formatted("DLPack {} is not supported", versioned.major));
   return from_tensor(versioned.tensor, (versioned.flags & dlpack::read_only_flag) != 0, call);
 }
 
 DeviceArray from_interface(const nb::dict& interface, Call& call) {
-  const auto optional = [&](const char* key) { return interface.contains(key) ? nb::object(interface[key]) : nb::none(); };
-  if (!optional("mask").is_none()) throw Error(ErrorCode::value, "the array has a mask, and the kernel gets only its address");
+  const auto optional = [&](const char* key) {
+    return interface.contains(key) ? nb::object(interface[key]) : nb::none();
+  };
+  if (!optional("mask").is_none())
+    throw Error(ErrorCode::value, "the array has a mask, and the kernel gets only its address");
   const nb::object data = interface["data"];
   DeviceArray array{.address = nb::object(data[0]).is_none() ? 0 : nb::cast<std::uint64_t>(nb::int_(data[0])),
                     .element = element_of_typestr(nb::cast<std::string>(interface["typestr"])),
@@ -143,9 +156,11 @@ DeviceArray from_interface(const nb::dict& interface, Call& call) {
   if (const nb::object strides = optional("strides"); !strides.is_none()) {
     const auto shape = nb::cast<std::vector<std::int64_t>>(interface["shape"]);
     const auto steps = nb::cast<std::vector<std::int64_t>>(strides);
-    array.contiguous = steps.size() == shape.size() && is_c_order(shape, steps.data(), static_cast<std::int64_t>(array.element->size));
+    array.contiguous =
+        steps.size() == shape.size() && is_c_order(shape, steps.data(), static_cast<std::int64_t>(array.element->size));
   }
-  if (const nb::object stream = optional("stream"); !stream.is_none()) call.producers.add_stream(stream_at(nb::int_(stream)));
+  if (const nb::object stream = optional("stream"); !stream.is_none())
+    call.producers.add_stream(stream_at(nb::int_(stream)));
   return array;
 }
 
@@ -158,19 +173,29 @@ struct Protocol {
   const dlpack::ExchangeApi* exchange = nullptr;
 };
 
+std::string full_name(nb::handle type) {
+  return formatted("{}.{}", nb::str(type.attr("__module__")).c_str(), nb::str(type.attr("__name__")).c_str());
+}
+
 Protocol protocol_of(nb::handle type) {
+  bool is_numpy = false;
   Protocol protocol{reinterpret_cast<PyTypeObject*>(type.ptr())};
   for (const nb::handle base : type.attr("__mro__")) {
-    const std::string name = nb::type_name(base).c_str();
+    const std::string name = full_name(base);
     protocol.is_cupy = protocol.is_cupy || (name == "cupy.ndarray" && nb::hasattr(type, "_c_contiguous"));
     protocol.is_torch = protocol.is_torch || name == "torch.Tensor";
-    protocol.is_host_value = protocol.is_host_value || name == "numpy.generic" || name == "int" || name == "tuple";
+    protocol.is_host_value =
+        protocol.is_host_value || name == "numpy.generic" || name == "builtins.int" || name == "builtins.tuple";
+    is_numpy = is_numpy || name == "numpy.ndarray";
   }
-  protocol.is_host_value = protocol.is_host_value || std::string_view(nb::type_name(type).c_str()) == "numpy.ndarray";
+  // Numba's managed arrays derive from NumPy's.
+  protocol.is_host_value = protocol.is_host_value || (is_numpy && !nb::hasattr(type, "__cuda_array_interface__"));
   const nb::object capsule = nb::getattr(type, "__dlpack_c_exchange_api__", nb::none());
   if (PyCapsule_IsValid(capsule.ptr(), "dlpack_exchange_api") != 0) {
-    protocol.exchange = static_cast<const dlpack::ExchangeApi*>(PyCapsule_GetPointer(capsule.ptr(), "dlpack_exchange_api"));
-    while (protocol.exchange != nullptr && protocol.exchange->major != dlpack::major_version) protocol.exchange = protocol.exchange->previous;
+    protocol.exchange =
+        static_cast<const dlpack::ExchangeApi*>(PyCapsule_GetPointer(capsule.ptr(), "dlpack_exchange_api"));
+    while (protocol.exchange != nullptr && protocol.exchange->major != dlpack::major_version)
+      protocol.exchange = protocol.exchange->previous;
   }
   return protocol;
 }
@@ -198,13 +223,15 @@ std::optional<DeviceArray> to_device_array(nb::handle object, Call& call) {
   if (protocol.is_torch) {
     // Before the exchange API, neither protocol tells of PyTorch's stream.
     if (call.is_launch && nb::cast<bool>(object.attr("is_cuda"))) {
-      call.producers.add_stream(to_stream(nb::module_::import_("torch.cuda").attr("current_stream")(object.attr("device"))));
+      call.producers.add_stream(
+          to_stream(nb::module_::import_("torch.cuda").attr("current_stream")(object.attr("device"))));
     }
     return from_dlpack(object.attr("detach")(), call);
   }
   const nb::object interface = nb::getattr(object, "__cuda_array_interface__", nb::none());
   // The interface has no name for bfloat16 or 8-bit floats, and calls them void.
-  const bool is_void = !interface.is_none() && nb::cast<std::string>(interface["typestr"]).find('V') == 1 && nb::len(nb::cast<nb::dict>(interface).get("descr", nb::list())) <= 1;
+  const bool is_void = !interface.is_none() && nb::cast<std::string>(interface["typestr"]).find('V') == 1 &&
+                       nb::len(nb::cast<nb::dict>(interface).get("descr", nb::list())) <= 1;
   if ((interface.is_none() || is_void) && nb::hasattr(object, "__dlpack__")) return from_dlpack(object, call);
   return interface.is_none() ? std::nullopt : std::optional(from_interface(nb::cast<nb::dict>(interface), call));
 }

@@ -17,7 +17,8 @@ bool is_instance(nb::handle object, const char* module, const char* name) {
 }
 
 [[noreturn]] void refuse(nb::handle object, const Type& type) {
-  throw Error(ErrorCode::mismatch, formatted("a Python {} cannot be passed for {}", ticked(nb::inst_name(object).c_str()), ticked(to_string(type))));
+  throw Error(ErrorCode::mismatch, formatted("a Python {} cannot be passed for {}",
+                                             ticked(nb::inst_name(object).c_str()), ticked(to_string(type))));
 }
 
 Value from_integer(nb::handle integer) {
@@ -28,7 +29,9 @@ Value from_integer(nb::handle integer) {
   return Value::parse(nb::steal<nb::str>(PyNumber_ToBase(integer.ptr(), 16)).c_str());
 }
 
-bool takes_address(const Type& type) { return type.kind == Kind::pointer || type.role == Role::word || type.role == Role::address; }
+bool takes_address(const Type& type) {
+  return type.kind == Kind::pointer || type.role == Role::word || type.role == Role::address;
+}
 
 bool has_members(const Type& type) { return type.kind == Kind::array || !type.fields.empty(); }
 
@@ -48,7 +51,8 @@ class Converter {
     if (PyTuple_Check(object.ptr()) || PyList_Check(object.ptr())) return from_sequence(object, type);
     if (PyDict_Check(object.ptr())) return from_names(object, type, nb::list(object));
     if (object.is_none() && takes_address(type)) return 0;
-    if (is_instance(object, "numpy", "generic") || is_instance(object, "numpy", "ndarray")) return from_numpy(object, type);
+    if (is_instance(object, "numpy", "generic") || is_instance(object, "numpy", "ndarray"))
+      return from_numpy(object, type);
     if (PyFloat_Check(object.ptr())) return PyFloat_AS_DOUBLE(object.ptr());
     if (PyComplex_Check(object.ptr()) && type.count == 2) {
       return Value::List{PyComplex_RealAsDouble(object.ptr()), PyComplex_ImagAsDouble(object.ptr())};
@@ -78,19 +82,28 @@ class Converter {
     const std::size_t count = type.kind == Kind::array ? type.count : type.fields.size();
     Value::List items;
     // The library refuses a surplus, so those items need no meaning.
-    for (const nb::handle item : sequence) items.push_back(items.size() < count ? convert(item, member_type(type, items.size())) : Value(0));
+    for (const nb::handle item : sequence)
+      items.push_back(items.size() < count ? convert(item, member_type(type, items.size())) : Value(0));
     return items;
   }
 
-  // By name where the object has every field's name; else a struct's members in order, unless the names show them moved.
+  // By name where the object has every field's name; else a struct's members in order, unless the names show them
+  // moved.
   Value from_names(nb::handle object, const Type& type, const nb::list& names) {
     const bool is_mapping = PyDict_Check(object.ptr()) || is_instance(object, "numpy", "generic");
-    const auto member = [&](nb::handle name) { return is_mapping ? nb::object(object[name]) : nb::getattr(object, name); };
-    const auto has_name = [&](const Field& field) { return PySequence_Contains(names.ptr(), to_str(field.name).ptr()) == 1; };
-    const bool by_name = !type.fields.empty() && type.role != Role::overlay && std::ranges::all_of(type.fields, has_name);
+    const auto member = [&](nb::handle name) {
+      return is_mapping ? nb::object(object[name]) : nb::getattr(object, name);
+    };
+    const auto has_name = [&](const Field& field) {
+      return PySequence_Contains(names.ptr(), to_str(field.name).ptr()) == 1;
+    };
+    const bool by_name =
+        !type.fields.empty() && type.role != Role::overlay && std::ranges::all_of(type.fields, has_name);
     if (!by_name && (PyDict_Check(object.ptr()) || std::ranges::any_of(type.fields, has_name))) {
-      throw Error(ErrorCode::mismatch, formatted("{} has the fields ({}), not {}", ticked(to_string(type)),
-                                                 joined(type.fields, ", ", [](const Field& field) { return field.name; }), nb::repr(names).c_str()));
+      throw Error(
+          ErrorCode::mismatch,
+          formatted("{} has the fields ({}), not {}", ticked(to_string(type)),
+                    joined(type.fields, ", ", [](const Field& field) { return field.name; }), nb::repr(names).c_str()));
     }
     nb::list members;
     for (std::size_t i = 0; i < (by_name ? type.fields.size() : names.size()); ++i) {
@@ -103,10 +116,13 @@ class Converter {
     const bool is_array = is_instance(object, "numpy", "ndarray");
     if (is_array && takes_address(type)) return address_of({.on_device = false}, type);
     const nb::object names = object.attr("dtype").attr("names");
-    if (is_only_bytes(type) || (type.role == Role::overlay && !names.is_none())) return Value::Raw{buffer_bytes(object.attr("tobytes")())};
+    if (is_only_bytes(type) || (type.role == Role::overlay && !names.is_none()))
+      return Value::Raw{buffer_bytes(object.attr("tobytes")())};
     if (is_array) {
-      const bool is_one_value = nb::cast<int>(object.attr("ndim")) == 0 || (!names.is_none() && type.kind != Kind::array && nb::cast<std::size_t>(object.attr("size")) == 1);
-      if (is_one_value) return convert(object.attr("flat")[0], type);
+      const bool is_one_value =
+          nb::cast<int>(object.attr("ndim")) == 0 ||
+          (!names.is_none() && type.kind != Kind::array && nb::cast<std::size_t>(object.attr("size")) == 1);
+      if (is_one_value) return convert(object.attr("reshape")(-1)[0], type);
       return from_sequence(object, type);
     }
     if (!names.is_none()) return from_names(object, type, nb::list(names));
@@ -115,13 +131,15 @@ class Converter {
   }
 
   Value from_ctypes_scalar(nb::handle object, const Type& type) {
-    if (is_instance(object, "ctypes", "c_char_p") || is_instance(object, "ctypes", "c_wchar_p")) return address_of({.on_device = false}, type);
+    if (is_instance(object, "ctypes", "c_char_p") || is_instance(object, "ctypes", "c_wchar_p"))
+      return address_of({.on_device = false}, type);
     return is_only_bytes(type) ? Value::Raw{buffer_bytes(object)} : convert(object.attr("value"), type);
   }
 
   Value from_buffer(nb::handle object, const Type& type) {
     if (takes_address(type)) return address_of({.on_device = false}, type);
-    const bool is_plain_bytes = PyBytes_Check(object.ptr()) || PyByteArray_Check(object.ptr()) || PyMemoryView_Check(object.ptr());
+    const bool is_plain_bytes =
+        PyBytes_Check(object.ptr()) || PyByteArray_Check(object.ptr()) || PyMemoryView_Check(object.ptr());
     if (is_plain_bytes || is_only_bytes(type) || type.role == Role::overlay) return Value::Raw{buffer_bytes(object)};
     if (!has_members(type)) refuse(object, type);
     if (!is_instance(object, "ctypes", "Structure")) return from_sequence(object, type);
@@ -154,7 +172,8 @@ void set_argument(Call& call, std::size_t index, nb::handle value) {
     array = to_device_array(value, call);
     if (!array) converted = Converter(call).convert(value, *param.type);
   } catch (const Error& error) {
-    throw Error(error.code(), formatted("{}: {}", argument_title(arguments.kernel().name(), index, param.name), error.what()));
+    throw Error(error.code(),
+                formatted("{}: {}", argument_title(arguments.kernel().name(), index, param.name), error.what()));
   }
   if (array) arguments.set(index, *array);
   if (converted) arguments.set(index, *converted);
@@ -173,7 +192,8 @@ Dim3 to_extent(nb::handle value) {
   if (!PyTuple_Check(value.ptr()) && !PyList_Check(value.ptr())) return to_dimension(value);
   std::array<std::uint32_t, 3> sizes{1, 1, 1};
   const std::size_t count = nb::len(value);
-  if (count == 0 || count > sizes.size()) throw Error(ErrorCode::value, "a grid, block or cluster has one to three dimensions");
+  if (count == 0 || count > sizes.size())
+    throw Error(ErrorCode::value, "a grid, block or cluster has one to three dimensions");
   for (std::size_t i = 0; i < count; ++i) sizes[i] = to_dimension(value[i]);
   return {sizes[0], sizes[1], sizes[2]};
 }
@@ -190,7 +210,8 @@ CUstream_st* to_stream(nb::handle value) {
   if (!PyLong_Check(handle.ptr()) && nb::hasattr(handle, "value")) handle = handle.attr("value");
   if (!PyLong_Check(handle.ptr()) && !nb::hasattr(handle, "getPtr")) {
     if (handle.is_none()) return nullptr;
-    throw Error(ErrorCode::mismatch, formatted("a Python {} is not a CUDA stream", ticked(nb::inst_name(value).c_str())));
+    throw Error(ErrorCode::mismatch,
+                formatted("a Python {} is not a CUDA stream", ticked(nb::inst_name(value).c_str())));
   }
   return static_cast<CUstream_st*>(PyLong_AsVoidPtr(nb::int_(handle).ptr()));
 }

@@ -45,7 +45,8 @@ void set_python_error(const Error& error) {
   try {
     const nb::object type = nb::module_::import_("ptxsig._errors").attr(exception_name(error.code()));
     const nb::object exception = type(to_str(error.what()));
-    if (!error.findings().empty()) exception.attr("findings") = nb::tuple(nb::cast(error.findings(), nb::rv_policy::copy));
+    if (!error.findings().empty())
+      exception.attr("findings") = nb::tuple(nb::cast(error.findings(), nb::rv_policy::copy));
     PyErr_SetObject(type.ptr(), exception.ptr());
   } catch (nb::python_error& other) {
     other.restore();
@@ -53,7 +54,8 @@ void set_python_error(const Error& error) {
 }
 
 nb::str to_str(std::string_view text) {
-  PyObject* decoded = PyUnicode_DecodeUTF8(text.empty() ? "" : text.data(), static_cast<Py_ssize_t>(text.size()), "replace");
+  PyObject* decoded =
+      PyUnicode_DecodeUTF8(text.empty() ? "" : text.data(), static_cast<Py_ssize_t>(text.size()), "replace");
   if (decoded == nullptr) throw nb::python_error();
   return nb::steal<nb::str>(decoded);
 }
@@ -61,7 +63,8 @@ nb::str to_str(std::string_view text) {
 nb::object str_or_none(std::string_view text) { return text.empty() ? nb::none() : nb::object(to_str(text)); }
 
 Host host_named(std::string_view name) {
-  if (name != "linux" && name != "windows") throw Error(ErrorCode::usage, "host is 'linux' or 'windows', not " + ticked(name));
+  if (name != "linux" && name != "windows")
+    throw Error(ErrorCode::usage, "host is 'linux' or 'windows', not " + ticked(name));
   return name == "windows" ? Host::windows : Host::linux_gnu;
 }
 

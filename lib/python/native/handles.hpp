@@ -25,7 +25,8 @@ struct Call {
 };
 
 struct PyKernel {
-  PyKernel(driver::ModuleCache loaded, const Kernel& described) : module(std::move(loaded)), kernel(described), guest(module, described) {}
+  PyKernel(driver::ModuleCache loaded, const Kernel& described)
+      : module(std::move(loaded)), kernel(described), guest(module, described) {}
   PyKernel(const PyKernel& other) : module(other.module), kernel(other.kernel), guest(other.guest) {}
   PyKernel& operator=(const PyKernel&) = delete;
   ~PyKernel() = default;

@@ -26,14 +26,18 @@ struct CallArguments {
   }
 };
 
-bool is_launch_option(std::string_view keyword) { return keyword == "stream" || keyword == "shared" || keyword == "cluster"; }
+bool is_launch_option(std::string_view keyword) {
+  return keyword == "stream" || keyword == "shared" || keyword == "cluster";
+}
 
 // Takes the kernel's idle Call for a while.
 class BusyCall {
  public:
   BusyCall(PyKernel& self, bool is_launch) : self_(self), call_(std::move(self.idle_call)) {
     // Where the images disagree, only the GPU settles the parameters.
-    if (!call_) call_ = std::make_unique<Call>(Call{Arguments(is_launch && !self.kernel.is_uniform() ? self.kernel.on(driver::current_gpu()) : self.kernel)});
+    if (!call_)
+      call_ = std::make_unique<Call>(Call{
+          Arguments(is_launch && !self.kernel.is_uniform() ? self.kernel.on(driver::current_gpu()) : self.kernel)});
     call_->arguments.clear();
     call_->producers.streams.clear();
     call_->producers.device.reset();
@@ -64,14 +68,16 @@ void for_each_argument(const Call& call, const CallArguments& given, Visit visit
   for (std::size_t i = 0; i < given.keyword_count(); ++i) {
     if (call.is_launch && is_launch_option(given.keyword(i))) continue;
     if (call.arguments.index_of(given.keyword(i)) < given.positional.size()) {
-      throw Error(ErrorCode::mismatch, formatted("{} got two values for {}", ticked(call.arguments.kernel().name()), ticked(given.keyword(i))));
+      throw Error(ErrorCode::mismatch, formatted("{} got two values for {}", ticked(call.arguments.kernel().name()),
+                                                 ticked(given.keyword(i))));
     }
     ++count;
   }
   call.arguments.require_count(count);
   for (std::size_t i = 0; i < given.positional.size(); ++i) visit(i, given.positional[i]);
   for (std::size_t i = 0; count > given.positional.size() && i < given.keyword_count(); ++i) {
-    if (!call.is_launch || !is_launch_option(given.keyword(i))) visit(call.arguments.index_of(given.keyword(i)), given.keyword_values[i]);
+    if (!call.is_launch || !is_launch_option(given.keyword(i)))
+      visit(call.arguments.index_of(given.keyword(i)), given.keyword_values[i]);
   }
 }
 
@@ -93,12 +99,15 @@ nb::object cupy_args(nb::handle self, CallArguments given) {
   const BusyCall call(*nb::inst_ptr<PyKernel>(self), false);
   fill(*call, given);
   std::vector<nb::object> pairs(call->arguments.size());
-  for_each_argument(*call, given, [&](std::size_t index, PyObject* value) { pairs[index] = nb::make_tuple(nb::handle(value), to_bytes(call->arguments.bytes(index))); });
+  for_each_argument(*call, given, [&](std::size_t index, PyObject* value) {
+    pairs[index] = nb::make_tuple(nb::handle(value), to_bytes(call->arguments.bytes(index)));
+  });
   return interop("cupy_args")(self, pairs);
 }
 
 nb::object launch(nb::handle self, CallArguments given) {
-  if (given.positional.size() < 2) throw Error(ErrorCode::mismatch, "launch() takes a grid and a block, then the kernel's arguments");
+  if (given.positional.size() < 2)
+    throw Error(ErrorCode::mismatch, "launch() takes a grid and a block, then the kernel's arguments");
   PyKernel& kernel = *nb::inst_ptr<PyKernel>(self);
   const BusyCall call(kernel, true);
   LaunchConfig config{to_extent(given.positional[0]), to_extent(given.positional[1])};
@@ -139,7 +148,8 @@ PyObject* vectorcall(PyObject* self, PyObject* const* values, Py_ssize_t count, 
 
 template <nb::object (*Method)(nb::handle, CallArguments)>
 PyMethodDef method(const char* name, const char* doc) noexcept {
-  return {name, reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(vectorcall<Method>)), METH_FASTCALL | METH_KEYWORDS, doc};
+  return {name, reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(vectorcall<Method>)),
+          METH_FASTCALL | METH_KEYWORDS, doc};
 }
 
 }  // namespace
@@ -147,29 +157,52 @@ PyMethodDef method(const char* name, const char* doc) noexcept {
 void bind_kernel(nb::module_& module) {
   using namespace nb::literals;
   static std::array methods{
-      method<pack>("pack", "pack($self, /, *args, **kwargs)\n--\n\nThe argument buffer, with each value converted to its parameter's type."),
-      method<cupy_args>("cupy_args", "cupy_args($self, /, *args, **kwargs)\n--\n\nThe arguments, checked and converted, for a CuPy RawKernel."),
-      method<launch>("launch", "launch($self, grid, block, /, *args, shared=0, stream=None, cluster=None, **kwargs)\n--\n\n"
-                               "Check the arguments and launch, by default on the current stream of the arrays' framework."),
+      method<pack>("pack",
+                   "pack($self, /, *args, **kwargs)\n--\n\nThe argument buffer, with each value converted to its "
+                   "parameter's type."),
+      method<cupy_args>(
+          "cupy_args",
+          "cupy_args($self, /, *args, **kwargs)\n--\n\nThe arguments, checked and converted, for a CuPy RawKernel."),
+      method<launch>("launch",
+                     "launch($self, grid, block, /, *args, shared=0, stream=None, cluster=None, **kwargs)\n--\n\n"
+                     "Check the arguments and launch, by default on the current stream of the arrays' framework."),
       PyMethodDef{}};
   static std::array slots{PyType_Slot{Py_tp_methods, methods.data()}, PyType_Slot{}};
 
   nb::class_<PyKernel>(module, "Kernel", nb::is_final(), nb::type_slots(slots.data()), "One kernel of a module.")
       .def_prop_ro("name", [](const PyKernel& self) { return to_str(self.kernel.name()); })
       .def_prop_ro("symbol", [](const PyKernel& self) { return to_str(self.kernel.symbol()); })
-      .def_prop_ro("params", [](const PyKernel& self) -> const std::vector<Param>& { return self.kernel.signature().params; })
+      .def_prop_ro("params",
+                   [](const PyKernel& self) -> const std::vector<Param>& { return self.kernel.signature().params; })
       .def_prop_ro("size", [](const PyKernel& self) { return self.kernel.signature().size; })
       .def_prop_ro("architectures", [](const PyKernel& self) { return self.kernel.architectures(); })
-      .def_prop_ro("dtype", [](nb::handle self) { return interop("dtype")(self); }, "The argument buffer as a NumPy structured type.")
-      .def_prop_ro("struct_format", [](nb::handle self) { return interop("struct_format")(self); }, "The format string for PyCUDA's prepare().")
-      .def("on", [](const PyKernel& self, std::string_view arch) { return PyKernel(self.module, self.kernel.on(Arch::parse(arch))); }, "arch"_a,
-           "The kernel as it is laid out on a GPU such as 'sm_90'.")
-      .def("with_prototype",
-           [](const PyKernel& self, std::string_view proto, std::string_view host) { return PyKernel(self.module, self.kernel.with(Prototype::parse(proto, host_named(host)))); },
-           "proto"_a, "host"_a = "linux", "The kernel with the names and types that a prototype adds.")
-      .def("check", [](const PyKernel& self, std::string_view proto, std::string_view host) { return self.kernel.check(Prototype::parse(proto, host_named(host))); },
-           "proto"_a, "host"_a = "linux", "Every way in which a prototype fails to fit.")
-      .def("__repr__", [](const PyKernel& self) { return to_str(formatted("<Kernel {}>", printable(elided(to_string(self.kernel.signature()), 400)))); });
+      .def_prop_ro(
+          "dtype", [](nb::handle self) { return interop("dtype")(self); },
+          "The argument buffer as a NumPy structured type.")
+      .def_prop_ro(
+          "struct_format", [](nb::handle self) { return interop("struct_format")(self); },
+          "The format string for PyCUDA's prepare().")
+      .def(
+          "on",
+          [](const PyKernel& self, std::string_view arch) {
+            return PyKernel(self.module, self.kernel.on(Arch::parse(arch)));
+          },
+          "arch"_a, "The kernel as it is laid out on a GPU such as 'sm_90'.")
+      .def(
+          "with_prototype",
+          [](const PyKernel& self, std::string_view proto, std::string_view host) {
+            return PyKernel(self.module, self.kernel.with(Prototype::parse(proto, host_named(host))));
+          },
+          "proto"_a, "host"_a = "linux", "The kernel with the names and types that a prototype adds.")
+      .def(
+          "check",
+          [](const PyKernel& self, std::string_view proto, std::string_view host) {
+            return self.kernel.check(Prototype::parse(proto, host_named(host)));
+          },
+          "proto"_a, "host"_a = "linux", "Every way in which a prototype fails to fit.")
+      .def("__repr__", [](const PyKernel& self) {
+        return to_str(formatted("<Kernel {}>", printable(elided(to_string(self.kernel.signature()), 400))));
+      });
 }
 
 }  // namespace ptxsig::python

@@ -9,7 +9,9 @@
 namespace ptxsig::python {
 namespace {
 
-std::optional<std::uint32_t> unless_zero(std::uint32_t number) { return number != 0 ? std::optional(number) : std::nullopt; }
+std::optional<std::uint32_t> unless_zero(std::uint32_t number) {
+  return number != 0 ? std::optional(number) : std::nullopt;
+}
 
 void bind_types(nb::module_& module) {
   nb::class_<Type> type(module, "Type", nb::is_final(), "A host type.");
@@ -19,7 +21,9 @@ void bind_types(nb::module_& module) {
       .def_ro("offset", &Field::offset)
       .def_ro("bit_offset", &Field::bit_offset)
       .def_ro("bit_width", &Field::bit_width)
-      .def("__repr__", [](const Field& self) { return to_str(formatted("<Field {} {} at {}>", to_string(*self.type), self.name, self.offset)); });
+      .def("__repr__", [](const Field& self) {
+        return to_str(formatted("<Field {} {} at {}>", to_string(*self.type), self.name, self.offset));
+      });
   type.def_prop_ro("kind", [](const Type& self) { return to_str(to_string(self.kind)); })
       .def_prop_ro("name", [](const Type& self) { return str_or_none(self.name); })
       .def_ro("size", &Type::size)
@@ -60,7 +64,8 @@ void bind_model(nb::module_& module) {
       .def_prop_ro("line", [](const Finding& self) { return unless_zero(self.location.line); })
       .def("__str__", [](const Finding& self) { return to_str(trimmed(to_string(self))); })
       .def("__repr__", [](const Finding& self) {
-        return to_str(formatted("<Finding {}[{}]: {}>", to_string(self.severity), info(self.rule).name, printable(self.message)));
+        return to_str(
+            formatted("<Finding {}[{}]: {}>", to_string(self.severity), info(self.rule).name, printable(self.message)));
       });
 }
 

@@ -45,8 +45,9 @@ void bind_module(nb::module_& module) {
       .def_prop_ro("source", [](const PyModule& self) { return to_str(self.module.source()); })
       .def_prop_ro("kernels", kernels)
       .def_prop_ro("ptx", ptx_of, "Its text, where it is one PTX module.")
-      .def("find", [](const PyModule& self, std::string_view name) { return wrapped(self, self.module.find(name)); }, "name"_a,
-           "Every kernel that a symbol or a C++ name matches.")
+      .def(
+          "find", [](const PyModule& self, std::string_view name) { return wrapped(self, self.module.find(name)); },
+          "name"_a, "Every kernel that a symbol or a C++ name matches.")
       .def("write", write_variable, "variable"_a, "data"_a, "stream"_a = nb::none(),
            "Write a __constant__ or __device__ variable from a buffer of exactly its size.")
       .def("__getitem__", kernel_named)
@@ -54,7 +55,8 @@ void bind_module(nb::module_& module) {
       .def("__iter__", [=](const PyModule& self) { return nb::iter(nb::cast(kernels(self))); })
       .def("__len__", [](const PyModule& self) { return self.module.kernel_count(); })
       .def("__repr__", [](const PyModule& self) {
-        return to_str(formatted("<Module {}: {}>", printable(self.module.source()), counted(self.module.kernel_count(), "kernel")));
+        return to_str(formatted("<Module {}: {}>", printable(self.module.source()),
+                                counted(self.module.kernel_count(), "kernel")));
       });
 }
 

@@ -31,6 +31,7 @@ ElfFile::ElfFile(std::string_view bytes) : bytes_(bytes), elf_(open_elf(bytes, E
   // libelf treats a table that lies past the end as an empty one.
   slice(bytes, header_.e_shoff, std::uint64_t{header_.e_shentsize} * std::max<unsigned>(header_.e_shnum, 1),
         "the section table");
+  slice(bytes, header_.e_phoff, std::uint64_t{header_.e_phentsize} * header_.e_phnum, "the program table");
   std::size_t count = 0;
   std::size_t names = 0;
   if (elf_getshdrnum(elf_.get(), &count) != 0 || elf_getshdrstrndx(elf_.get(), &names) != 0) fail("the section table");

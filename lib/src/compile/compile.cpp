@@ -20,7 +20,7 @@ std::string help_for(std::string_view log, bool is_nvrtc) {
     return "NVRTC has no host standard library: use <cuda/std/...>, or --compiler nvcc. For a header of your own, add "
            "-I";
   }
-  if (is_nvrtc && says("host function"))
+  if (is_nvrtc && (says("host function") || says("kernel launch") || says("__global__ function call")))
     return "NVRTC takes no host code: put it behind #ifndef __CUDACC_RTC__, or use --compiler nvcc";
   if (says("--instantiate") || says("__nv_name_map"))
     return "--instantiate takes a template kernel with all its arguments, such as 'add<float>'";

@@ -77,9 +77,9 @@ const Toolkit* headers_for(Version nvrtc, const std::vector<Toolkit>& toolkits) 
 
 std::vector<std::string> flags_for(const Nvrtc& nvrtc, const Toolkit* headers, const CompileJob& job,
                                    const CompileOptions& options) {
-  std::vector<std::string> flags{"--std=" + standard_of(options), "--device-int128"};
+  std::vector<std::string> flags{"--std=" + standard_of(options)};
+  if (nvrtc.version >= Version{11, 5}) flags.emplace_back("--device-int128");
   if (options.arch) flags.push_back(formatted("--gpu-architecture=compute_{}", to_string(options.arch).substr(3)));
-  if (nvrtc.version < Version{11, 5}) flags.erase(flags.begin() + 1);
   if (!job.path.empty()) flags.push_back("-I" + std::filesystem::absolute(job.path).parent_path().string());
   for (const std::string& folder : options.include_folders) flags.push_back("-I" + folder);
   for (const std::string& folder : headers != nullptr ? headers->include_folders : std::vector<std::string>())

@@ -51,9 +51,19 @@ std::string libcudacxx_cstdint() {
   return "#include <cuda/std/climits>\n#include <cuda/std/version>\n" + for_each_integer("#define {0} ptxsig_{0}\n") +
          "#include <cuda/std/./cstdint>\n" + for_each_integer("#undef {0}\n") +
          "#include <stdint.h>\n#ifdef _LIBCUDACXX_BEGIN_NAMESPACE_STD\n_LIBCUDACXX_BEGIN_NAMESPACE_STD\n" +
-         for_each_integer("using ::{0};\n") + "_LIBCUDACXX_END_NAMESPACE_STD\n#else\nnamespace cuda { namespace std {\n" +
+         for_each_integer("using ::{0};\n") +
+         "_LIBCUDACXX_END_NAMESPACE_STD\n#else\nnamespace cuda { namespace std {\n" +
          for_each_integer("using ::{0};\n") + "} }\n#endif\n";
 }
+
+// The real cuda.h declares host functions, which NVRTC refuses. Kernels need only these types of it.
+constexpr std::string_view driver_types = R"(#include <stdint.h>
+#define CUDA_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)
+typedef uint32_t cuuint32_t;
+typedef uint64_t cuuint64_t;
+typedef unsigned long long CUdeviceptr, CUtexObject, CUsurfObject;
+typedef struct alignas(CUDA_VERSION < 13000 ? 64 : 128) CUtensorMap_st { cuuint64_t words[16]; } CUtensorMap;
+)";
 
 // The standard name for one of libcu++'s headers.
 StandIn from_libcudacxx(const std::string& name) {
@@ -79,6 +89,7 @@ std::vector<StandIn> stand_in_headers(StandInFor user) {
     headers.push_back(
         {"stddef.h", "#ifndef offsetof\n#define offsetof(type, member) ((size_t)&((type*)0)->member)\n#endif\n"});
     headers.push_back({"cuda/std/cstdint", libcudacxx_cstdint()});
+    headers.push_back({"cuda.h", std::string(driver_types)});
     headers.push_back({"stdbool.h", ""});
     headers.push_back({"limits.h", "#include <cuda/std/climits>\n"});
     headers.push_back({"float.h", "#include <cuda/std/cfloat>\n"});

@@ -15,11 +15,9 @@ void write_codes(JsonWriter& json, std::span<const Code> codes) {
 }
 
 void write_param(JsonWriter& json, const Param& param) {
-  json.begin_object().field_if_set("name", param.name).field("evidence", to_string(param.evidence));
-  json.field_if_set("aligned", param.align != param.type->align ? param.align : 0);
-  if (param.align == 0 && param.type->align != 0) json.key("aligned").null();
-  write_type_members(json, *param.type);
-  json.end_object();
+  write_type_members(json.begin_object().field_if_set("name", param.name), *param.type);
+  if (param.align != param.type->align) json.field_or_null("aligned", param.align);
+  json.key("evidence").literal(to_string(param.evidence)).end_object();
 }
 
 std::string kernel_text(const KernelContract& kernel, const ModuleContract& module, JsonWriter& json) {

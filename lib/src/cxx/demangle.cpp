@@ -276,7 +276,8 @@ bool is_compiler_variable(std::string_view symbol) {
   if (symbol == "threadIdx" || symbol == "blockIdx" || symbol == "blockDim" || symbol == "gridDim") return true;
   // Including a toolkit header leaves function objects and tags in these namespaces.
   const std::string name = demangled_name(symbol);
-  constexpr std::array<std::string_view, 5> scopes{"cuda::std::", "cuda::__", "thrust::", "cub::", "std::"};
+  constexpr auto scopes = std::to_array<std::string_view>(
+      {"cuda::std::", "cuda::ptx::", "cuda::__", "thrust::", "cub::", "cooperative_groups::", "std::"});
   return std::ranges::any_of(scopes, [&](std::string_view scope) { return name.starts_with(scope); });
 }
 

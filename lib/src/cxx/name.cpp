@@ -178,15 +178,16 @@ Fit fit_paths(const Name& query, const Name& name, bool either_may_be_shorter) {
   const bool must_be_whole = query.is_rooted || (query.path.size() > name.path.size() && !either_may_be_shorter);
   if (must_be_whole && query.path.size() != name.path.size()) return Fit::none;
 
-  Fit result = query.path.size() == name.path.size() ? Fit::full : Fit::fewer_scopes;
+  Fit result = query.path.size() == name.path.size() ? Fit::full : Fit::partial;
   auto wanted = query.path.rbegin();
   for (auto segment = name.path.rbegin(); wanted != query.path.rend() && segment != name.path.rend();
        ++wanted, ++segment) {
     if (wanted->word != segment->word) return Fit::none;
+    if (wanted->has_arguments != segment->has_arguments) result = Fit::partial;
     if (!wanted->has_arguments) continue;
     if (!segment->has_arguments && !either_may_be_shorter) return Fit::none;
     if (wanted->arguments.size() > segment->arguments.size() && !either_may_be_shorter) return Fit::none;
-    if (wanted->arguments.size() != segment->arguments.size()) result = Fit::fewer_arguments;
+    if (wanted->arguments.size() != segment->arguments.size()) result = Fit::partial;
     for (std::size_t i = 0; i < std::min(wanted->arguments.size(), segment->arguments.size()); ++i) {
       const Name& a = wanted->arguments[i];
       const Name& b = segment->arguments[i];
@@ -200,6 +201,8 @@ Fit fit_paths(const Name& query, const Name& name, bool either_may_be_shorter) {
 }
 
 }  // namespace
+
+Segment::Segment(std::string text) : word(std::move(text)) {}
 
 Name Name::parse(std::string_view text) { return NameParser(text).parse(0); }
 

@@ -10,9 +10,11 @@ namespace ptxsig::cxx {
 struct Name;
 
 struct Segment {
+  Segment(std::string text);
+
   std::string word;
   bool has_arguments = false;
-  std::vector<Name> arguments{};
+  std::vector<Name> arguments;
 };
 
 // A qualified name, a type or a literal.
@@ -29,7 +31,7 @@ struct Name {
 };
 
 // How well a query fits a name, worst first.
-enum class Fit : std::uint8_t { none, fewer_arguments, fewer_scopes, full };
+enum class Fit : std::uint8_t { none, partial, full };
 
 Fit fit(const Name& query, const Name& name);
 

@@ -31,6 +31,14 @@ struct Collector {
   std::vector<Written> params;
   Written current;
   std::set<std::string_view> template_parameters;
+  std::size_t depth = 0;
+
+  void enter_brackets(const char* where) {
+    if (++depth <= limits::nesting) return;
+    throw SyntaxFault{where, formatted("brackets nest deeper than the limit of {}", limits::nesting), true};
+  }
+
+  void leave_brackets() { --depth; }
 
   void const_word(std::string_view /*match*/) { current.is_const.back() = true; }
   void type_keyword(std::string_view match) { current.keywords.push_back(match); }
@@ -93,21 +101,6 @@ PTXSIG_ACTION(function_name);
 PTXSIG_ACTION(array_bound);
 PTXSIG_ACTION(template_head);
 PTXSIG_ACTION(param);
-
-// The grammar recurses once for each open bracket.
-void refuse_deep_nesting(std::string_view text) {
-  std::size_t rounds = 0;
-  std::size_t angles = 0;
-  for (const char& c : text) {
-    if (contains("([{", {&c, 1})) ++rounds;
-    if (contains(")]}", {&c, 1}) && rounds > 0) --rounds;
-    if (c == '<') ++angles;
-    if (c == '>' && angles > 0) --angles;
-    if (rounds + angles > limits::nesting) {
-      throw SyntaxFault{&c, formatted("brackets nest deeper than the limit of {}", limits::nesting), true};
-    }
-  }
-}
 
 class Resolver {
  public:
@@ -174,7 +167,6 @@ Prototype Prototype::parse(std::string_view text, Host host, const TypeTable& ty
       throw SyntaxFault{text.data(), formatted("it is longer than the limit of {} bytes", limits::prototype_length),
                         true};
     }
-    refuse_deep_nesting(text);
     Collector collected;
     run_grammar<cxx::grammar::prototype, Action>(text, collected);
     collected.prototype.params = Resolver(collected, types, cxx::DataModel::of(host, 8)).params();

@@ -7,10 +7,24 @@ namespace ptxsig::cxx::grammar {
 
 using namespace peg;
 
+// Matches Rule one level further in, which the state counts so that the stack cannot overflow.
+template <class Rule>
+struct deeper : Rule {
+  template <apply_mode A, rewind_mode M, template <class...> class Action, template <class...> class Control,
+            class Input, class State>
+  static bool match(Input& in, State& state) {
+    state.enter_brackets(in.current());
+    const bool matched = Control<Rule>::template match<A, M, Action, Control>(in, state);
+    state.leave_brackets();
+    return matched;
+  }
+};
+
 #define PTXSIG_WORD TAO_PEGTL_KEYWORD
 
 // clang-format off
-struct comment : sor<seq<two<'/'>, until<eolf>>, seq<string<'/', '*'>, until<string<'*', '/'>>>> {};
+struct rest_of_comment : until<string<'*', '/'>> {};
+struct comment : sor<seq<two<'/'>, until<eolf>>, if_must<string<'/', '*'>, rest_of_comment>> {};
 struct gap : star<sor<space, comment, seq<one<'\\'>, eol>>> {};
 struct quoted : sor<seq<one<'"'>, until<one<'"'>>>, seq<one<'\''>, opt<one<'\\'>>, any, one<'\''>>> {};
 struct bracketed;
@@ -19,10 +33,10 @@ struct close_paren : one<')'> {};
 struct close_square : one<']'> {};
 struct close_brace : one<'}'> {};
 struct close_angle : one<'>'> {};
-struct parens : seq<one<'('>, star<inner>, must<close_paren>> {};
-struct squares : seq<one<'['>, star<inner>, must<close_square>> {};
-struct bracketed : sor<parens, squares, seq<one<'{'>, star<inner>, must<close_brace>>> {};
-struct angles : seq<one<'<'>, star<sor<angles, seq<not_at<one<'>'>>, inner>>>, must<close_angle>> {};
+struct parens : seq<one<'('>, deeper<star<inner>>, must<close_paren>> {};
+struct squares : seq<one<'['>, deeper<star<inner>>, must<close_square>> {};
+struct bracketed : sor<parens, squares, seq<one<'{'>, deeper<star<inner>>, must<close_brace>>> {};
+struct angles : seq<one<'<'>, deeper<star<sor<angles, seq<not_at<one<'>'>>, inner>>>>, must<close_angle>> {};
 
 struct attribute_name : sor<PTXSIG_WORD("__attribute__"), PTXSIG_WORD("__declspec"), PTXSIG_WORD("__launch_bounds__"), PTXSIG_WORD("__cluster_dims__"), PTXSIG_WORD("__block_size__"), PTXSIG_WORD("__maxnreg__")> {};
 struct attribute : sor<seq<attribute_name, gap, parens>, seq<at<two<'['>>, squares>> {};
@@ -33,7 +47,7 @@ struct const_word : PTXSIG_WORD("const") {};
 struct qualifiers : star<sor<const_word, no_effect>, gap> {};
 
 struct anonymous_scope : sor<TAO_PEGTL_STRING("(anonymous namespace)"), TAO_PEGTL_STRING("<unnamed>")> {};
-struct segment : sor<anonymous_scope, seq<identifier, opt<gap, angles>>> {};
+struct segment : sor<anonymous_scope, seq<not_at<PTXSIG_WORD("void"), gap, two<':'>>, identifier, opt<gap, angles>>> {};
 struct qualified_name : seq<opt<two<':'>, gap>, segment, star<gap, two<':'>, gap, segment>> {};
 struct type_keyword : sor<PTXSIG_WORD("int"), PTXSIG_WORD("unsigned"), PTXSIG_WORD("signed"), PTXSIG_WORD("long"), PTXSIG_WORD("short"), PTXSIG_WORD("char"), PTXSIG_WORD("float"), PTXSIG_WORD("double"), PTXSIG_WORD("__int128"), PTXSIG_WORD("__int64")> {};
 struct type_name : qualified_name {};
@@ -75,6 +89,7 @@ namespace ptxsig {
   template <>                     \
   inline constexpr const char* expectation<cxx::grammar::rule> = text
 
+PTXSIG_EXPECT(rest_of_comment, "this comment is never closed");
 PTXSIG_EXPECT(close_paren, "expected ')'");
 PTXSIG_EXPECT(close_square, "expected ']'");
 PTXSIG_EXPECT(close_brace, "expected '}'");

@@ -21,7 +21,6 @@ using Stream = CUstream_st*;
 inline constexpr Result success = 0;
 inline constexpr Result invalid_value = 1;
 inline constexpr Result no_binary_for_gpu = 209;
-inline constexpr Result unsupported_ptx_version = 222;
 inline constexpr Result launch_out_of_resources = 701;
 
 inline constexpr int device_major = 75;

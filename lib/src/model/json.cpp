@@ -13,9 +13,9 @@ void write_extent(JsonWriter& json, const char (&key)[N], const std::optional<Di
 }  // namespace
 
 void write_type_members(JsonWriter& json, const Type& type) {
-  json.key("kind")
+  json.field_or_null("type", type.name)
+      .key("kind")
       .literal(to_string(type.kind))
-      .field_or_null("type", type.name)
       .field_if_set("alias", type.name_is_alias);
   json.field_if_set("size", type.size).field_if_set("align", type.align).field_if_set("count", type.count);
   if (type.role != Role::plain) json.key("role").literal(to_string(type.role));
@@ -27,7 +27,10 @@ void write_type_members(JsonWriter& json, const Type& type) {
     write_type_members(json, *type.element);
     json.end_object();
   }
-  if (type.fields.empty()) return;
+  if (type.kind == Kind::structure && !type.fields.empty()) write_fields(json, type);
+}
+
+void write_fields(JsonWriter& json, const Type& type) {
   json.key("fields").begin_array();
   for (const Field& field : type.fields) {
     json.begin_object().field_or_null("name", field.name).field("offset", field.offset);

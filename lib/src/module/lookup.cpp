@@ -126,7 +126,10 @@ Kernel only_kernel(const Module& module, const SymbolTable<Definition>& table, s
   const std::string message =
       name.empty() ? file + " has no kernels" : formatted("{} has no kernel {}", file, ticked(name));
   std::string help;
-  if (is_compiled) help = "a template has no code until it is instantiated; name it with --instantiate 'name<arguments>', or that option of compile()";
+  if (is_compiled)
+    help =
+        "a template has no code until it is instantiated; name it with --instantiate 'name<arguments>', or that option "
+        "of compile()";
   if (!module.unread_images().empty()) help = counted(module.unread_images().size(), "image") + " could not be read";
   throw listing_error(ErrorCode::kernel_missing, module.source(), name, message, table.by_name->nearest(name, 5),
                       "nearest", spell, help);

@@ -50,6 +50,10 @@ std::uint64_t number_of(std::string_view match, std::uint64_t limit, std::string
   return value;
 }
 
+[[noreturn]] void refuse_cut(std::string_view where) {
+  throw SyntaxFault{where.data(), "the text ends early, in the middle of a declaration"};
+}
+
 Space space_of(std::string_view keyword) {
   if (keyword == ".global") return Space::global;
   if (keyword == ".const") return Space::constant;
@@ -140,14 +144,8 @@ void Builder::linkage(std::string_view match) {
   if (match == ".extern") linkage_ = Linkage::external;
 }
 
-// A file that was cut inside ".visible .entry" would otherwise end in a harmless unknown directive.
 void Builder::unknown_directive(std::string_view match) {
-  if (extent_of(match).end != text_.size()) return;
-  const std::string_view last_word = match.substr(match.rfind('.'));
-  const auto is_cut = [&](std::string_view word) { return word.starts_with(last_word); };
-  if (linkage_ != Linkage::internal || is_cut(".entry") || is_cut(".visible") || is_cut(".weak")) {
-    throw SyntaxFault{last_word.data(), "the text ends early, in the middle of a declaration"};
-  }
+  if (linkage_ != Linkage::internal && extent_of(match).end == text_.size()) refuse_cut(match);
 }
 
 void Builder::between_modules(std::string_view match) {
@@ -156,7 +154,13 @@ void Builder::between_modules(std::string_view match) {
   image_ended_ = true;
 }
 
-void Builder::statement(std::string_view /*match*/) {
+void Builder::statement(std::string_view match) {
+  // A file that was cut inside ".visible .entry" would otherwise end in a harmless unknown directive.
+  if (extent_of(match).end == text_.size()) {
+    const std::string_view last_word = match.substr(std::min(match.rfind('.'), match.size()));
+    const auto is_cut = [&](std::string_view word) { return last_word.size() > 1 && word.starts_with(last_word); };
+    if (is_cut(".entry") || is_cut(".visible") || is_cut(".weak")) refuse_cut(last_word);
+  }
   linkage_ = Linkage::internal;
   typed_ = {};
 }

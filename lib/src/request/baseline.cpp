@@ -17,7 +17,10 @@ std::string git_output(std::vector<std::string> arguments, const std::string& na
   arguments.insert(arguments.begin(), "git");
   ProcessResult result = run_process(arguments);
   if (result.succeeded) return std::move(result.output);
-  throw Error(ErrorCode::io, formatted("there is no such file, and git cannot find that revision and path: {}", printable(trimmed(result.errors))), {name});
+  throw Error(ErrorCode::io,
+              formatted("there is no such file, and git cannot find that revision and path: {}",
+                        printable(trimmed(result.errors))),
+              {name});
 }
 
 }  // namespace
@@ -30,11 +33,13 @@ Baseline Baseline::find(const std::string& name) {
   }
   std::string path = name.substr(name.find(':') + 1);
   if (path.ends_with(".cu")) {
-    throw Error(ErrorCode::usage, "an old source file would be compiled with today's headers; commit a lock file instead", {name});
+    throw Error(ErrorCode::usage,
+                "an old source file would be compiled with today's headers; commit a lock file instead", {name});
   }
   Bytes bytes = owned_bytes(git_output({"cat-file", "--end-of-options", "blob", name}, name));
   // As in git, the path starts at the top of the repository unless it starts with a dot.
-  if (!path.starts_with("./") && !path.starts_with("../")) path.insert(0, trimmed(git_output({"rev-parse", "--show-cdup"}, name)));
+  if (!path.starts_with("./") && !path.starts_with("../"))
+    path.insert(0, trimmed(git_output({"rev-parse", "--show-cdup"}, name)));
   return {name, std::move(path), std::move(bytes)};
 }
 
@@ -57,7 +62,8 @@ Refiner refiner_for(std::span<const Module> modules, const Request& request) {
   if (request.sources.empty()) return {};
   const Source source = Source::read(request.sources, modules, request.options);
   const auto has_declared_kernel = [&](const Module& module) {
-    return std::ranges::any_of(module.kernels(), [&](const Kernel& kernel) { return source.declaration_of(kernel) != nullptr; });
+    return std::ranges::any_of(module.kernels(),
+                               [&](const Kernel& kernel) { return source.declaration_of(kernel) != nullptr; });
   };
   if (std::ranges::none_of(modules, has_declared_kernel)) throw Error(ErrorCode::mismatch, source.check({}).findings);
   return [source](const Kernel& kernel) { return source.refine(kernel); };

@@ -116,7 +116,7 @@ Findings lint(std::span<const Module> modules, const LintOptions& options) {
   Findings findings;
   for (const Module& module : modules) {
     std::ranges::move(unread_findings(module), std::back_inserter(findings));
-    for (const Image& image : module.images()) lint_image(image, options, findings);
+    for (const Image& image : module.images()) lint_image(image, &image == module.images().data(), options, findings);
     if (options.cuda) lint_versions(module, options, findings);
     if (options.gpu) lint_architectures(module, options.gpu, findings);
     for (std::size_t i = 0; module.images().size() > 1 && i < module.kernel_count(); ++i)

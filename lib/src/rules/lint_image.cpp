@@ -92,7 +92,7 @@ std::size_t first_token(std::string_view text) {
   }
 }
 
-void lint_text(const Image& image, Findings& findings) {
+void lint_text(const Image& image, bool is_first_module, Findings& findings) {
   const auto report = [&](std::size_t position, const char* message, const char* help) {
     findings.emplace_back(Rule::ptx_text, "", message, image.locate(position), help);
   };
@@ -105,8 +105,6 @@ void lint_text(const Image& image, Findings& findings) {
   const std::string_view text = content.view.substr(0, content.view.find_last_not_of('\0') + 1);
   const std::size_t after_mark = text.starts_with("\xef\xbb\xbf") ? 3 : 0;
   const std::size_t start = after_mark + first_token(text.substr(after_mark));
-  const bool is_first_module =
-      text.substr(0, image.extent.begin).rfind(".target") == std::string_view::npos || start >= image.extent.begin;
   if (!is_first_module) {
     report(image.extent.begin, "a second module starts here, and the driver loads one at a time", "split the file");
     return;
@@ -124,13 +122,13 @@ void lint_text(const Image& image, Findings& findings) {
 
 }  // namespace
 
-void lint_image(const Image& image, const LintOptions& options, Findings& findings) {
+void lint_image(const Image& image, bool is_first_module, const LintOptions& options, Findings& findings) {
   if (image.address_size == 32) {
     findings.emplace_back(Rule::address_size, "", "the module has .address_size 32, which the driver refuses",
                           image.locate(image.extent.begin), "compile it with -m64");
   }
   if (image.kind != ImageKind::ptx) return;
-  lint_text(image, findings);
+  lint_text(image, is_first_module, findings);
   for (const Entry& entry : image.entries) {
     lint_param_space(image, entry, options, findings);
     lint_param_forms(image, entry, findings);

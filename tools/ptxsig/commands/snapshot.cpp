@@ -11,7 +11,8 @@ int snapshot(const Options& options) {
     for (const Finding& unread : unread_findings(module))
       print_remark(formatted("warning: {}: {}", module.source(), unread.message));
   }
-  const Contract& contract = kept(Contract::of(modules, folder_of(options.output), refiner_for(modules, options.request)));
+  const Contract& contract =
+      kept(Contract::of(modules, folder_of(options.output), refiner_for(modules, options.request)));
   if (options.output == "-") {
     print(contract.lock_text());
     return fine;

@@ -97,6 +97,7 @@ class PieceWriter {
       host.evidence = param.evidence;
       host.json.restart();
       write_type_members(host.json.begin_object(), *param.type);
+      if (param.type->kind == Kind::vector) write_fields(host.json, *param.type);
       host.json.field_or_null("direction", to_string(direction(*param.type)))
           .key("evidence")
           .literal(to_string(param.evidence))

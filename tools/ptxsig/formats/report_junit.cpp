@@ -19,10 +19,11 @@ std::string test_case(const Finding& finding, const Report& report) {
   const std::string details = as_xml(to_string(finding));
   const std::string body = report.is_failure(finding)
                                ? formatted(R"(<failure type="{}" message="{}">{}{}</failure>)", info(finding.rule).name,
-                                           as_xml(finding.message), details, as_xml(report.advice))
+                                           as_xml(printable(finding.message)), details, as_xml(report.advice))
                                : formatted("<system-out>{}</system-out>", details);
   return formatted("    <testcase classname=\"{}\" name=\"{}\">{}</testcase>\n",
-                   as_xml(finding.location.file.empty() ? report.subject : finding.location.file), as_xml(name), body);
+                   as_xml(printable(finding.location.file.empty() ? report.subject : finding.location.file)),
+                   as_xml(printable(name)), body);
 }
 
 }  // namespace
@@ -35,7 +36,7 @@ std::string report_junit(const Report& report) {
       formatted("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite name=\"ptxsig {1}\" {0}>\n",
                 counts, report.command);
   text += formatted("    <testcase classname=\"ptxsig\" name=\"{}\"><system-out>{}</system-out></testcase>\n",
-                    report.command, as_xml(report.summary));
+                    report.command, as_xml(printable(report.summary)));
   for (const Finding& finding : report.findings) text += test_case(finding, report);
   return text + "  </testsuite>\n</testsuites>\n";
 }

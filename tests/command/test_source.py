@@ -1,0 +1,192 @@
+"""--source. The corpus's header-free files need libclang, but no toolkit."""
+
+import os
+
+import pytest
+from harness import CORPUS, as_json, kernels, needs_toolkit, nvcc, ptxsig, verdicts, write, write_ptx
+
+STRUCTS = CORPUS / "structs.ptx"
+SOURCE = (CORPUS / "structs.cu").read_text()
+
+
+@pytest.fixture(params=["toolkit", "no toolkit"])
+def _either_way(request, monkeypatch):
+    if request.param == "no toolkit":
+        monkeypatch.setenv("CUDA_HOME", "nowhere")
+
+
+@pytest.mark.usefixtures("_either_way")
+@pytest.mark.parametrize(("name", "count"), [("basics", 9), ("structs", 5)])
+def test_checks_every_kernel(name, count):
+    report = as_json("check", CORPUS / f"{name}.ptx", "--source", CORPUS / f"{name}.cu", "--fail-on", "warning")
+    assert (report["checked"], report["undeclared"]) == (count, [])
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("float lo, hi", "double lo, hi", ["error param-size"] * 2),
+        ("alignas(64)", "", ["error param-align"]),
+        ("Index = unsigned short", "Index = int", ["error param-size"]),
+        ("struct Empty {}", "struct Empty { virtual void f(); }", ["error param-virtual"]),
+        ("struct Narrow", "__global__ void unbuilt(); struct Narrow", ["error kernel-missing"]),
+        ("struct Narrow", "__global__ void crop(int); struct Narrow", ["error kernel-missing"]),
+        ("struct Narrow", "void crop(int); void launch(); struct Narrow", []),
+        ("__global__ void stamp", 'extern "C" __global__ void stamp', ["error linkage"]),
+    ],
+)
+def test_stale_source(before, after, expected):
+    text = SOURCE.replace(before, after).replace("(int*, unsigned short)", "(int*, Narrow::Index)")
+    assert verdicts("check", STRUCTS, "--source", write("stale.cu", text)) == expected
+
+
+def test_mismatch_points_into_both_files_and_shows_fields():
+    write(
+        "host.h",
+        "struct Sprite {\n  char tag;\n  double lo;\n};\nvoid draw(float* out, struct Sprite sprite, char depth);",
+    )
+    text = ptxsig("check", STRUCTS, "--source", "host.h", code=1)
+    for part in ("structs.ptx:", "host.h:5:", "8  double lo", "checked 1 kernel, 4 with no declaration"):
+        assert part in text
+    assert ptxsig("check", STRUCTS, "--source", "host.h", "--format", "github", code=1).startswith(
+        "::error file=host.h,line=5"
+    )
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "\ufeff#pragma once\r\n// caf\u00e9\r\nvoid gain(float* samples, float by, double bias);",
+        "#include <stdbool.h>\nvoid gain(float new[static 1], float class, double bias);",
+        "typedef struct { float v[4]; } float4;\n#define REAL float\nnamespace {\nvoid gain(float4* p, REAL, double);\n}",
+    ],
+)
+def test_reads_c_and_cxx_headers(header):
+    assert as_json("check", CORPUS / "basics.ptx", "--source", write("host.h", header))["checked"] == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('#include "missing.h"\nvoid gain(float*, float, double);', "missing.h"),
+        ("void gain(float*, real, double);", "real"),
+        ("void gain(float*, const real, double);\n", "real"),
+        ("struct Open; void gain(float*, struct Open, double);", "not defined"),
+        ("namespace open {\nvoid gain(float*, float, double);", "ends early"),
+        ("void gain(float*, float, double);".encode("utf-16"), "UTF-16"),
+    ],
+)
+def test_bad_source_never_becomes_int(content, cause):
+    assert cause in ptxsig("check", CORPUS / "basics.ptx", "--source", write("host.h", content), code=2)
+
+
+def test_checking_nothing_fails():
+    write("other.h", "void unrelated(int);")
+    assert verdicts("check", STRUCTS, "--source", "other.h") == ["error nothing-checked"]
+    assert "nothing-checked" in ptxsig("snapshot", STRUCTS, "--source", "other.h", "-o", "k.lock", code=1)
+
+
+def test_says_what_to_install():
+    environment = {**os.environ, "PTXSIG_LIBCLANG": "missing.so"}
+    assert "install" in ptxsig("check", STRUCTS, "--source", CORPUS / "structs.cu", code=2, env=environment)
+
+
+# MSVC starts a new unit for a bit-field of another size, and its long has 4 bytes.
+@pytest.mark.usefixtures("_either_way")
+def test_windows_layout():
+    write_ptx("k.ptx", ".entry k(.param .align 16 .b8 s[48]) {}")
+    write(
+        "host.h",
+        "#include <cstdint>\nstruct S { char a : 1; int b : 1; long c; std::int64_t d; float4 e; };\nvoid k(S s);",
+    )
+    fields = kernels("k.ptx", "--source", "host.h", "--host", "windows")[0]["params"][0]["host"]["fields"]
+    assert [(field["offset"], field["size"]) for field in fields] == [(0, 1), (4, 4), (8, 4), (16, 8), (32, 16)]
+    write("host.h", "#include <vector>\nvoid k(int);")
+    assert "vector" in ptxsig("check", "k.ptx", "--source", "host.h", "--host", "windows", code=2)
+
+
+def test_packs_structs_field_by_field():
+    arguments = ["pack", STRUCTS, "-k", "draw", "--source", CORPUS / "structs.cu", "--format", "hex", "--", "0"]
+    box, frames, flags = "01000000" + "00000040" + "000000c0", "030004000500" + "0000", "3f000000"
+    assert (
+        ptxsig(*arguments, "{{1, 2, -2}, {3, 4, 5}, {1, -1}, 16}", "7")
+        == f"{'00' * 8}{box}{frames}{flags}10{'00' * 7}07\n"
+    )
+    assert "in `flags`, in `layer`, 16 does not fit" in ptxsig(*arguments, "{{1,2,3}, {3,4,5}, {1,16}, 0}", "7", code=1)
+
+
+def test_prototype_may_use_the_sources_types():
+    arguments = [
+        "check",
+        STRUCTS,
+        "-k",
+        "draw",
+        "--source",
+        write("types.h", SOURCE.split("__global__")[0] + "using Depth = char;"),
+    ]
+    assert verdicts(*arguments, "--proto", "float*, Sprite, Depth") == []
+    assert verdicts(*arguments, "--proto", "float*, Box, Depth") == ["error param-size"]
+
+
+@pytest.mark.parametrize(
+    ("edits", "expected"),
+    [
+        ({"int first; float step;": "float step; int first;"}, ["error param-fields", "error param-pointee"]),
+        ({"float step;": "int step;"}, ["error param-fields", "error param-pointee"]),
+        ({"float lo, float hi": "float hi, float lo"}, ["error param-order"] * 2),
+        ({"Range": "Span", "first": "start", "float lo": "float low", "Mode": "Kind"}, []),
+    ],
+)
+def test_diff_sees_what_ptx_cannot(edits, expected):
+    source = 'struct Range { int first; float step; }; enum Mode {};\nextern "C" void k(Range r, const Range* all, float lo, float hi, Mode m);'
+    write_ptx(
+        "k.ptx", ".entry k(.param .align 4 .b8 a[8], .param .u64 b, .param .f32 c, .param .f32 d, .param .u32 e) {}"
+    )
+    ptxsig("snapshot", "k.ptx", "--source", write("k.h", source), "-o", "k.lock")
+    for before, after in edits.items():
+        source = source.replace(before, after)
+    assert verdicts("diff", "k.lock", "k.ptx", "--source", write("k.h", source)) == expected
+    assert "went unchecked" in ptxsig("diff", "k.lock", "k.ptx")
+    assert "--force" in ptxsig("snapshot", "k.ptx", "-o", "k.lock", code=2)
+
+
+@needs_toolkit
+def test_templates_overloads_and_lambdas():
+    nvcc(
+        """
+        #include <cuda/std/tuple>
+        #include <utility>
+        enum class Mode { fast };
+        template <class T> struct Base { T hidden; };
+        template <class T, Mode M = Mode::fast> struct Vec { T x, y; };
+        template <class T> struct Derived : Base<T> { T shown; };
+        namespace ns { inline namespace v1 { namespace { template <class T> __global__ void put(Vec<T> v) {} } } }
+        template <class T> __global__ void twice(T a) {}
+        template <class T> __global__ void twice(T a, T* b) {}
+        template <> __global__ void twice<int>(int special) {}
+        __global__ void library(std::pair<char, double> p, cuda::std::tuple<int, float> t, Derived<int> d) {}
+        static __global__ void local(struct Opaque* p, void (*f)(int), const float (&row)[3], long double x) {}
+        void use() {
+          ns::put<<<1, 1>>>(Vec<float>{}); twice<<<1, 1>>>(1.0); twice<<<1, 1>>>(1.0, (double*)0);
+          twice<<<1, 1>>>([] __device__() {}); float row[3]; local<<<1, 1>>>(0, 0, row, 0);
+        }""",
+        "-ptx",
+        "--extended-lambda",
+    )
+    report = as_json("check", "k.ptx", "--source", "k.cu", "--fail-on", "warning")
+    assert (report["checked"], report["undeclared"]) == (6, ["twice<use()::'lambda'()>"])
+    pair, _, derived = (param["host"] for param in kernels("k.ptx", "-k", "library", "--source", "k.cu")[0]["params"])
+    assert [(field["name"], field["offset"]) for field in pair["fields"]] == [("first", 0), ("second", 8)]
+    assert "fields" not in derived  # Part of them would be a guess.
+
+
+@needs_toolkit
+def test_cuda_types_on_windows():
+    assert verdicts("check", CORPUS / "tma.ptx", "--source", CORPUS / "tma.cu", "--host", "windows") == []
+    text = "\n".join(
+        line
+        for line in (CORPUS / "cuda_types.cu").read_text().splitlines()
+        if "complex" not in line or "__global__" in line
+    )
+    write("k.cu", text.replace("cuda::std::complex<double>", "double2"))
+    assert verdicts("check", CORPUS / "cuda_types.ptx", "--source", "k.cu", "--host", "windows") == []

@@ -1,0 +1,82 @@
+#include "driver/fake_driver.hpp"
+#include "support/corpus_types.hpp"
+#include "support/testing.hpp"
+
+// The driver layer, over the fake driver.
+namespace ptxsig::test {
+namespace {
+
+using driver::LoadedModule;
+
+class Driver : public ::testing::Test {
+ protected:
+  void SetUp() override { fake_driver = {}; }
+
+  static void driver_reports(const std::vector<std::array<std::size_t, 2>>& params) {
+    fake_driver.param_count = static_cast<int>(params.size());
+    std::ranges::copy(params, fake_driver.params.begin());
+  }
+
+  static std::string calls() { return fake_driver.log.data(); }
+};
+
+TEST_F(Driver, IsTrustedOnAGpuThatTheTableLacks) {
+  fake_driver.gpu = 130;
+  driver_reports({{0, 8}, {16, 64}, {80, 1}});
+  const Kernel kernel = LoadedModule::load(corpus("structs.ptx")).function("stamp").kernel();
+  EXPECT_EQ(hex_of(kernel.bind<int*, Tile, bool>().pack(nullptr, Tile{{7}}, true).bytes()),
+            repeated("00", 16) + "07" + repeated("00", 63) + "01");
+}
+
+TEST_F(Driver, RefusesAFunctionWithOtherParameters) {
+  const LoadedModule module = LoadedModule::load(corpus("basics.ptx"));
+  const auto failure = [&] { return error_of(ErrorCode::mismatch, [&] { return module.function("gain"); }); };
+  driver_reports({{0, 8}, {8, 8}, {16, 8}});
+  EXPECT_THAT(failure(), HasSubstr("its argument 2 has 8 bytes at offset 8"));
+  driver_reports({{0, 8}});
+  EXPECT_THAT(failure(), HasSubstr("only 1 parameter"));
+  driver_reports({{0, 8}, {8, 4}, {16, 8}, {24, 4}});
+  EXPECT_THAT(failure(), HasSubstr("more parameters"));
+}
+
+TEST_F(Driver, RefusesAnotherKernelsArguments) {
+  const Module module = module_of(".entry a() {} .entry b() {}");
+  Arguments arguments(module.kernel("b"));
+  EXPECT_THAT(
+      error_of(ErrorCode::usage, [&] { return LoadedModule::load(module).function("a").launch({}, arguments), 0; }),
+      HasSubstr("are for `b`"));
+}
+
+TEST_F(Driver, KeepsAModuleLoadedForItsFunctionsAndOptsInOnce) {
+  {
+    const auto launch =
+        LoadedModule::load(Module::parse("\xef\xbb\xbf" + std::string(header) + ".entry k() {}")).function().bind<>();
+    launch({2, 32, 65536});
+    launch({2, 32, 65536});
+  }
+  EXPECT_EQ(calls(), "load .version\nattribute 8 = 65536\nlaunch 2 by 32 on 0\nlaunch 2 by 32 on 0\nunload\n");
+}
+
+TEST_F(Driver, ExplainsFailures) {
+  const auto launch = LoadedModule::load(module_of(".entry k() .maxntid 64 {}")).function().bind<>();
+  fake_driver.launch_result = 1;
+  EXPECT_THAT(error_of(ErrorCode::mismatch, [&] { return launch({1, 128}), 0; }), HasSubstr("allows 64 threads"));
+  fake_driver.load_result = 222;
+  EXPECT_EQ(error_of(ErrorCode::driver, [] { return LoadedModule::load(module_of("")); }),
+            "cannot load k.ptx on sm_90: CUDA_ERROR_FAKE (as the test asked)\nptxas: the log\n"
+            "  likely cause: PTX 8.7 needs a driver for CUDA 12.8 or later, not 12.4");
+  fake_driver.gpu = 75;
+  EXPECT_THAT(error_of(ErrorCode::driver, [] { return LoadedModule::load(module_of("")); }),
+              HasSubstr("built for compute_80"));
+}
+
+TEST_F(Driver, ChecksTheSizeOfAVariable) {
+  const LoadedModule module = LoadedModule::load(corpus("basics.ptx"));
+  module.write("weights", std::array<float, 4>{});
+  EXPECT_THAT(calls(), HasSubstr("copy 16"));
+  EXPECT_EQ(error_of(ErrorCode::value, [&] { return module.write("weights", 1.0), 0; }),
+            "`weights` has 16 bytes, not 8");
+}
+
+}  // namespace
+}  // namespace ptxsig::test

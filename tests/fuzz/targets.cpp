@@ -1,0 +1,143 @@
+#include "fuzz/targets.hpp"
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+
+#include "binary/fatbin.hpp"
+#include "cxx/demangle.hpp"
+#include "ptx/skipper.hpp"
+#include "ptxsig/ptxsig.hpp"
+#include "support/plain_skipper.hpp"
+#include "support/text.hpp"
+
+namespace ptxsig::test {
+namespace {
+
+void require(bool holds, const char* property) {
+  if (!holds) throw std::logic_error(property);
+}
+
+void spell(const Findings& findings) {
+  for (const Finding& finding : findings)
+    require(!contains(to_string(finding), "\x1b"), "findings have no control characters");
+}
+
+// Everything that the commands do with a module.
+void use(std::string_view bytes) {
+  const Module module = Module::borrow({bytes, nullptr});
+  spell(lint({&module, 1}, {.cuda = {12, 4}, .gpu = {90}, .link = true}));
+  const Contract contract = Contract::of({&module, 1});
+  try {
+    spell(Contract::parse(contract.lock_text(), "lock").diff(contract));
+  } catch (const Error&) {
+    require(false, "a lock file that was just written can be read");
+  }
+  static const Prototype prototype = Prototype::parse("float*, int, float4");
+  for (std::size_t i = 0; i < std::min<std::size_t>(module.kernel_count(), 4); ++i) {
+    const Kernel kernel = module.kernel_at(i).on({90});
+    require(!module.find(kernel.symbol()).empty() || contains(kernel.symbol(), ")") || contains(kernel.symbol(), ";"),
+            "a kernel is found by its symbol");
+    spell(kernel.check(prototype));
+    spell(check_launch(kernel, {.grid = Dim3(3), .block = Dim3(64)}));
+    if (kernel.signature().size > 65536U) continue;
+    Arguments arguments(kernel);
+    for (std::size_t n = 0; n < arguments.size(); ++n)
+      arguments.set_bytes(n, std::vector<std::byte>(kernel.params()[n].size));
+    static_cast<void>(arguments.params());
+  }
+}
+
+void ptx(std::string_view input) {
+  if (const std::size_t open = input.find('{'); open != std::string_view::npos) {
+    const char* const last = input.data() + input.size();
+    for (const ptx::Skipper& skipper : ptx::available_skippers()) {
+      require(skipper.skip(input.data() + open, last) == plain_skip(input.data() + open, last), "the skippers agree");
+    }
+  }
+  use(input);
+}
+
+void cubin(std::string_view input) {
+  if (input.starts_with("\177ELF")) use(input);
+}
+
+void fatbin(std::string_view input) {
+  if (input.starts_with(binary::fatbin_magic) || input.starts_with("!<arch>") || input.starts_with("\177ELF"))
+    use(input);
+}
+
+const Module& sample() {
+  static const Module module = Module::parse(
+      ".version 8.0\n.target sm_80\n.address_size 64\n.entry plain(.param .u64 a, .param .b32 b, .param .align 16 .b8 "
+      "c[16]) {}\n"
+      ".entry _ZN2ns1kIfLi4EEEvPKT_3BoxIS1_E6float4(.param .u64 a, .param .align 4 .b8 b[8], .param .align 16 .b8 "
+      "c[16]) {}");
+  return module;
+}
+
+void prototype(std::string_view input) {
+  static_cast<void>(sample().find(input));
+  const Prototype parsed = Prototype::parse(input, input.size() % 2 == 0 ? Host::linux_gnu : Host::windows);
+  for (const Kernel& kernel : sample().kernels()) spell(kernel.check(parsed));
+  static_cast<void>(Arguments(sample().kernel(parsed).with(parsed)));
+}
+
+void symbol(std::string_view input) {
+  require(source_name(input).size() <= std::max(limits::demangled_length, input.size()), "names stay within the limit");
+  static_cast<void>(cxx::demangle(input));
+  static_cast<void>(cxx::base_name(input));
+  static_cast<void>(cxx::stable_symbol(input));
+  static_cast<void>(cxx::stable_declaration(input));
+  static_cast<void>(sample().find(source_name(input)));
+}
+
+void value(std::string_view input) {
+  static const Kernel kernel =
+      Module::parse(
+          ".version 8.0\n.entry _Z1kbhxnfd6__half13__nv_fp8_e4m36short3Pv(.param .u8 a, .param .u8 b, .param .u64 c, "
+          ".param .b8 d[16], .param .f32 e, .param .f64 f, .param .b8 g[2], .param .b8 h[1], .param .b8 i[6], .param "
+          ".u64 j) {}")
+          .kernel();
+  const Value parsed = Value::parse(input);
+  Arguments arguments(kernel);
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    try {
+      arguments.set(i, parsed);
+    } catch (const Error& error) {
+      require(error.code() == ErrorCode::value, "a known type takes a value or refuses it");
+    }
+  }
+}
+
+void lock(std::string_view input) {
+  static const Contract other = Contract::of({&sample(), 1});
+  const Contract contract = Contract::parse(input, "lock");
+  static_cast<void>(contract.lock_text());
+  spell(contract.diff(contract));
+  spell(contract.diff(other));
+}
+
+constexpr auto targets = std::to_array<FuzzTarget>({{"ptx", ptx},
+                                                    {"prototype", prototype},
+                                                    {"symbol", symbol},
+                                                    {"value", value},
+                                                    {"fatbin", fatbin},
+                                                    {"cubin", cubin},
+                                                    {"lock", lock}});
+
+}  // namespace
+
+std::span<const FuzzTarget> fuzz_targets() { return targets; }
+
+void run_fuzz_target(std::string_view name, std::string_view input) {
+  const auto* target = std::ranges::find(targets, name, &FuzzTarget::name);
+  require(target != targets.end(), "the target exists");
+  try {
+    target->run(input);
+  } catch (const Error& error) {
+    require(*error.what() != '\0', "an error has a message");
+  }
+}
+
+}  // namespace ptxsig::test

@@ -1,0 +1,133 @@
+import gc
+import sys
+import textwrap
+
+import pytest
+from harness import BUILD, CORPUS, HEADER, ROOT, needs_toolkit, run, write, write_ptx
+
+import ptxsig
+
+
+def test_loads_paths_bytes_and_text():
+    path = CORPUS / "basics.ptx"
+    assert {len(ptxsig.load(source)) for source in (path, str(path), path.read_bytes(), path.read_text())} == {9}
+
+
+def test_reads_like_a_mapping_with_readable_reprs():
+    module = ptxsig.load(CORPUS / "basics.ptx")
+    assert ("fill" in module, "fil" in module, len(module.find("fill")), next(iter(module)).name) == (
+        True,
+        False,
+        2,
+        "scale",
+    )
+    assert repr(module["fill<float, 4>"]) == "<Kernel img::fill<float, 4u>(float*, float)>"
+    param = module["scale"].params[1]
+    pointee = module["scale"].params[1].type.element
+    del module
+    gc.collect()
+    assert repr(param) == "<Param const float*: 8 bytes at 8>"
+    assert (param.direction, param.evidence, param.ptx_type, pointee.format) == ("in", "symbol", ".u64", "f32")
+
+
+@pytest.mark.parametrize(
+    ("action", "error", "text"),
+    [
+        (lambda: ptxsig.load("missing.ptx"), OSError, "missing.ptx"),
+        (lambda: ptxsig.load(HEADER + ".entry k("), ValueError, "4:10"),
+        (lambda: ptxsig.load(CORPUS / "basics.ptx")["scael"], LookupError, "nearest"),
+        (lambda: ptxsig.load(CORPUS / "basics.ptx")["gain"].pack(1), TypeError, "takes 3 arguments"),
+        (lambda: ptxsig.load(CORPUS / "basics.ptx", compiler="gcc"), ValueError, "nvrtc"),
+    ],
+)
+def test_exceptions_are_also_the_builtin_ones(action, error, text):
+    with pytest.raises(error, match=text) as caught:
+        action()
+    assert isinstance(caught.value, ptxsig.Error)
+
+
+def test_check_lint_snapshot_and_diff():
+    (finding,) = ptxsig.check(CORPUS / "basics.ptx", "scale", proto="float*, float*, double, int, bool")
+    assert (finding.rule, finding.severity, finding.param, finding.help) == ("param-size", "error", 2, "pass float")
+    assert [f.rule for f in ptxsig.check(CORPUS / "launch.ptx", "reduce", block=(32, 32))] == [
+        "block-size",
+        "shared-missing",
+    ]
+    assert [f.rule for f in ptxsig.lint([CORPUS / "tma.ptx"], arch="sm_80")] == ["arch-unsupported"]
+    ptxsig.snapshot(write_ptx("k.ptx", ".entry k(.param .u32 n) {}"), "k.lock")
+    new = ptxsig.load(HEADER + ".entry k(.param .f32 n) {}")
+    for old in ("k.lock", "k.ptx", ptxsig.load("k.ptx")):
+        assert [f.rule for f in ptxsig.diff(old, new)] == ["param-kind"]
+    accept = write(
+        "accept.json", '{"ptxsig_accept": 1, "accept": [{"rule": "param-kind", "kernel": "k", "reason": "r"}]}'
+    )
+    assert [f.severity for f in ptxsig.diff("k.lock", new, accept=accept)] == ["note"]
+
+
+@needs_toolkit
+def test_compiles_source_text():
+    source = "template <class T> __global__ void put(T* p, T v) { *p = v; }"
+    assert ptxsig.load(source, instantiate="put<short>", compiler="nvrtc")["put"].pack(0, -2)[8:] == b"\xfe\xff"
+    with pytest.raises(ptxsig.CompileError, match="undefined"):
+        ptxsig.compile("__global__ void k() { missing(); }")
+
+
+def test_stubs_match_the_extension():
+    import ast
+
+    stub = ast.parse((ROOT / "lib/python/ptxsig/_native.pyi").read_text())
+    for node in stub.body:
+        if isinstance(node, ast.ClassDef):
+            public = {name for name in vars(getattr(ptxsig._native, node.name)) if not name.startswith("_")}
+            assert {member.name for member in node.body if not member.name.startswith("_")} == public, node.name
+
+
+def launched(statements):
+    """What the fake driver was asked to do. It runs apart, since a process loads only one driver."""
+    program = textwrap.dedent(f"""
+        import ctypes, numpy, ptxsig
+        from python.arrays import *
+        state = (ctypes.c_char * 4240).in_dll(ctypes.CDLL("{BUILD}/fake_driver/libcuda.so.1"), "fake_driver")
+        state[4108:4144] = numpy.int32(2).tobytes() + numpy.array([0, 8, 8, 8], numpy.uint64).tobytes()
+        k = ptxsig.load({HEADER + ".entry _Z1kPfS_(.param .u64 a, .param .u64 b) {}"!r})["k"]
+        try:
+            {statements}
+        except ptxsig.Error as error:
+            print(error)
+        print(state.value.decode().removeprefix("load .version"))""")
+    environment = {"PYTHONPATH": f"{BUILD}/python:{ROOT}/tests"}
+    return run(sys.executable, "-c", program, env=environment).stdout.strip().splitlines()
+
+
+def test_launches_on_the_producers_stream():
+    assert launched("k.launch((2, 1), 32, InterfaceArray(stream=7), 0)") == ["launch 2 by 32 on 7"]
+    assert launched("k.launch(2, 32, InterfaceArray(stream=1), InterfaceArray(), stream=0)") == ["launch 2 by 32 on 0"]
+
+
+def test_orders_other_streams_around_the_launch():
+    assert launched("k.launch(1, 1, InterfaceArray(stream=7), 0, stream=9)") == [
+        *("record on 7", "wait on 9"),
+        "launch 1 by 1 on 9",
+        *("record on 9", "wait on 7"),
+    ]
+
+
+def test_tells_a_dlpack_producer_the_stream():
+    lines = launched(
+        "a = DlpackArray(numpy.zeros(1, 'f')); k.launch(1, 1, a, 0, stream=9); k.launch(1, 1, a, 0); print(a.streams)"
+    )
+    assert lines[0] == "[9, 1]"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        ("InterfaceArray('<f8'), 0", "param-pointee"),
+        ("0", "param-count"),
+        ("DlpackArray(numpy.zeros(1, 'f'), 1), 0", "device 1"),
+    ],
+)
+def test_wrong_calls_never_launch(arguments, reason):
+    lines = launched(f"k.launch(1, 1, {arguments})")
+    assert reason in lines[0]
+    assert not any(line.startswith("launch") for line in lines)

@@ -1,0 +1,106 @@
+import numpy as np
+import pytest
+
+import ptxsig
+
+cupy = pytest.importorskip("cupy", reason="needs a GPU, with CuPy and PyTorch")
+torch = pytest.importorskip("torch", reason="needs a GPU, with CuPy and PyTorch")
+
+N = 1 << 16
+SOURCE = """
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+__constant__ float offset;
+template <class T, int Repeats>
+__global__ void axpy(T* y, const T* x, T a, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  for (int r = 0; r < Repeats && i < n; ++r) y[i] += a * x[i] + T(offset);
+}
+__global__ void slow_fill(__half* y, float4 value, int n) {
+  for (long start = clock64(); clock64() - start < 100000000;) {}
+  for (int i = threadIdx.x; i < n; i += blockDim.x) y[i] = value.w;
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def module():
+    return ptxsig.load(
+        SOURCE, compiler="nvrtc", arch="sm_80", instantiate=["axpy<__half, 2>", "axpy<__nv_bfloat16, 1>"]
+    )
+
+
+def launch_axpy(module, y, x, **options):
+    module["axpy<half, 2>"].launch(N // 256, 256, y, x, 3, N, **options)
+
+
+FRAMEWORKS = {
+    "cupy": (lambda: cupy.ones(N, cupy.float16), lambda: cupy.cuda.Stream(non_blocking=True), lambda stream: stream),
+    "torch": (lambda: torch.ones(N, dtype=torch.float16, device="cuda"), torch.cuda.Stream, torch.cuda.stream),
+}
+
+
+@pytest.mark.parametrize("framework", FRAMEWORKS)
+def test_half_precision_template(module, framework):
+    ones = FRAMEWORKS[framework][0]
+    y = ones()
+    launch_axpy(module, y, ones() * 2)
+    assert (y == 13).all()
+
+
+@pytest.mark.parametrize("framework", FRAMEWORKS)
+@pytest.mark.parametrize("elsewhere", [False, True])
+def test_stays_ordered_on_a_non_default_stream(module, framework, elsewhere):
+    ones, new_stream, using = FRAMEWORKS[framework]
+    stream, other = new_stream(), new_stream()
+    with using(stream):
+        y, x = ones(), ones()
+        for _ in range(2):  # The first round loads the kernels, which waits for the GPU and would hide a race.
+            y *= 0
+            x *= 0
+            module["slow_fill"].launch(1, 256, x, (0, 0, 0, 2), N, stream=stream)
+            launch_axpy(module, y, x, stream=other if elsewhere else None)
+            module["slow_fill"].launch(1, 256, x, (0, 0, 0, 5), N, stream=other if elsewhere else None)
+            assert ((y + x) == 17).all()
+
+
+def test_bfloat16_numba_and_a_constant(module):
+    from numba import cuda
+
+    module.write("offset", np.float32(1))
+    y = torch.ones(N, dtype=torch.bfloat16, device="cuda", requires_grad=True)
+    module["axpy<__nv_bfloat16>"].launch(N // 256, 256, y, torch.ones_like(y), 2, N)
+    z = cuda.to_device(np.ones(N, np.float16))
+    launch_axpy(module, z, cupy.ones(N, cupy.float16))
+    assert ((y == 4).all().item(), (z.copy_to_host() == 9).all()) == (True, True)
+    module.write("offset", np.float32(0))
+
+
+def test_arguments_for_a_raw_kernel():
+    source = 'extern "C" __global__ void k(double* y, double a, float4 v, short s) { *y = a + v.w + s; }'
+    kernel = ptxsig.load(source, compiler="nvrtc")["k"].with_prototype("double*, double, float4, short")
+    y = cupy.zeros(1)
+    cupy.RawKernel(source, "k")((1,), (1,), kernel.cupy_args(y, np.float32(1), (0, 0, 0, 20), 300))
+    assert y[0] == 321
+
+
+def test_wrong_calls_raise_before_any_launch(module):
+    y = cupy.ones(N, cupy.float16)
+    halves = torch.ones(2 * N, dtype=torch.float16, device="cuda")
+    frozen = type(
+        "Frozen", (), {"__cuda_array_interface__": {**y.__cuda_array_interface__, "data": (y.data.ptr, True)}}
+    )
+    for arguments, reason in [
+        ((y, y, 1e6, N), "argument 3.*out of range"),
+        ((y, y, 3, 2**31), "argument 4.*range"),
+        ((y, y.astype(cupy.float32), 3, N), "param-pointee.*argument 2"),
+        ((y, halves.bfloat16(), 3, N), "param-pointee.*argument 2"),
+        ((y, y.get(), 3, N), "argument 2.*host memory"),
+        ((y, halves.cpu(), 3, N), "argument 2.*host memory"),
+        ((frozen(), y, 3, N), "argument 1.*read-only"),
+        ((y, y[::2], 3, N), "argument 2.*not contiguous"),
+        ((y, halves[::2], 3, N), "argument 2.*not contiguous"),
+    ]:
+        with pytest.raises(ptxsig.Error, match=reason):
+            module["axpy<half, 2>"].launch(N // 256, 256, *arguments)
+    assert (y == 1).all()

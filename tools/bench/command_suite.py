@@ -1,0 +1,109 @@
+"""The command beside its peers."""
+
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import inputs
+from measure import BIN, PTXSIG, ROOT, Command, cost, output_of, race, report, require
+
+CORPUS = ROOT / "corpus"
+NAMES_ONLY = ("sh", "-c", 'grep -hF .entry "$@" | cu++filt', "sh")
+
+
+def inspected(*arguments: str | Path) -> list[dict[str, str]]:
+    document = json.loads(output_of([PTXSIG, "inspect", "--format", "json", *arguments]))
+    return [kernel for module in document["modules"] for kernel in module["kernels"]]
+
+
+def entries_in(text: str) -> list[str]:
+    return re.findall(r"^(?!\.extern)[.\w ]*\.entry ([\w$]+)", text, re.MULTILINE)
+
+
+def start() -> None:
+    tiny = inputs.generated("tiny", 1)
+    commands: dict[str, Command] = {
+        "inspect": ["inspect", tiny],
+        "check": ["check", tiny, "--proto", "float*, const float*, float, int, bool"],
+        "pack": ["pack", tiny, "--", "0", "0", "1.5", "2", "true"],
+        "lint": ["lint", tiny],
+        "diff": ["diff", tiny, tiny],
+    }
+    empty, *times = race([BIN / "ptxsig_bench_empty"], *([PTXSIG, *command] for command in commands.values()))
+    for name, seconds in zip(commands, times, strict=True):
+        report(f"{name}: one tiny kernel", seconds, "an empty program", empty)
+
+
+def inspect() -> None:
+    for name, files in inputs.ptx_sets().items():
+        kernels = inspected(*files)
+        listed = output_of(["grep", "-hF", ".entry", *files])
+        require([kernel["symbol"] for kernel in kernels] == entries_in(listed), name)
+        require(not any(kernel["name"].startswith("_Z") for kernel in kernels), f"{name}, demangled")
+        ours, text, theirs, floor = race(
+            [PTXSIG, "inspect", "--format", "json", *files], [PTXSIG, "inspect", *files], [*NAMES_ONLY, *files], ["cat", *files]
+        )
+        report(f"inspect json: {name}", ours, "grep | cu++filt", theirs)
+        report("  as text", text, "grep | cu++filt", theirs)
+        report("  cat, one core", floor, "grep | cu++filt", theirs)
+    largest = max(inputs.extracted("cusparse"), key=lambda path: path.stat().st_size)
+    ours, theirs = race(
+        ["sh", "-c", 'cat "$1" | "$0" inspect --format json -', PTXSIG, largest],
+        ["sh", "-c", 'cat "$0" | grep -F .entry | cu++filt', largest],
+    )
+    report("inspect json: a pipe", ours, "grep | cu++filt", theirs)
+
+
+def libraries() -> None:
+    for name in ("cusparse", "cublas", "cublasLt"):
+        library = inputs.toolkit_library(name)
+        symbols = re.findall(r"STO_ENTRY\s+(\S+)$", output_of(["cuobjdump", "-symbols", library]), re.MULTILINE)
+        require(sorted(kernel["symbol"] for kernel in inspected(library, "--images", "cubin")) == sorted(symbols), name)
+        entries = entries_in(output_of(["sh", "-c", 'cuobjdump -ptx "$0" | grep -F .entry', library]))
+        require([kernel["symbol"] for kernel in inspected(library, "--images", "ptx")] == entries, f"{name}'s PTX")
+        whole: Command = [PTXSIG, "inspect", library, "--format", "json"]
+        ours, theirs = race([*whole, "--images", "ptx"], ["cuobjdump", "-ptx", library])
+        report(f"inspect json: PTX in lib{name}", ours, "cuobjdump -ptx", theirs)
+        ours, text, theirs = race(whole, whole[:3], ["cuobjdump", "-symbols", library])
+        report(f"inspect json: all of lib{name}", ours, "cuobjdump -symbols", theirs)
+        report("  as text", text, "cuobjdump -symbols", theirs)
+
+
+def gate() -> None:
+    sets = {"5,000 generated kernels": [inputs.generated("5000", 5000)], "PTX of libcusparse": inputs.extracted("cusparse")}
+    for name, files in sets.items():
+        lock = inputs.FOLDER / "gate.lock"
+        subprocess.run([PTXSIG, "snapshot", *files, "-o", lock, "--force"], capture_output=True, check=True)
+        commands: dict[str, Command] = {"diff": ["diff", lock, *files], "snapshot": ["snapshot", *files, "-o", "-"], "lint": ["lint", *files]}
+        base, *times = race([PTXSIG, "inspect", "--format", "json", *files], *([PTXSIG, *c] for c in commands.values()))
+        for command, seconds in zip(commands, times, strict=True):
+            report(f"{command}: {name}", seconds, "inspect json", base)
+
+
+def source() -> None:
+    for name in ("basics", "structs", "cuda_types", "launch"):
+        path = CORPUS / f"{name}.cu"
+        ours, theirs = race(
+            [PTXSIG, "check", path.with_suffix(".ptx"), "--source", path], ["nvcc", "-ptx", "-arch=sm_90", path, "-o", inputs.FOLDER / "out.ptx"]
+        )
+        report(f"check --source: {name}.cu", ours, "nvcc -ptx", theirs)
+
+
+def scaling() -> None:
+    def commands(count: int) -> dict[str, Command]:
+        file, lock = inputs.generated(str(count), count), inputs.FOLDER / f"{count}.lock"
+        subprocess.run([PTXSIG, "snapshot", file, "-o", lock, "--force"], capture_output=True, check=True)
+        return {
+            "inspect json": ["inspect", file, "--format", "json"],
+            "inspect": ["inspect", file],
+            "check": ["check", file, "-k", "step<float, 7>", "--proto", "float*, float*, float, int, bool"],
+            "pack": ["pack", file, "-k", "step<float, 7>", "--", "0", "0", "1", "2", "true"],
+            "snapshot": ["snapshot", file, "-o", "-"],
+            "diff": ["diff", lock, file],
+            "lint": ["lint", file, "--arch", "sm_90"],
+        }
+
+    for (name, few), many in zip(commands(5000).items(), commands(50_000).values(), strict=True):
+        small, large = cost([PTXSIG, *few]), cost([PTXSIG, *many])
+        report(f"{name}: 50,000 kernels, {large.megabytes / small.megabytes:.1f} x memory", large.seconds, "5,000", small.seconds)

@@ -1,0 +1,2 @@
+// What any C++ program costs to start.
+int main() { return 0; }

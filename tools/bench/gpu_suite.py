@@ -1,0 +1,58 @@
+"""Launches. Bare means cuLaunchKernel called from C++, so whatever Python costs counts against every launcher."""
+
+import ctypes
+
+from measure import BIN, duration, output_of, race_loops, repeated, report, require
+
+import ptxsig
+
+SOURCE = """
+__global__ void k(float* y, const float* x, float a, int n, double b, bool negate) {
+  if (n > 0) *y = (negate ? -a : a) * *x + b;
+}"""
+
+
+def gpu() -> None:
+    native = output_of([BIN / "ptxsig_bench_launch"])
+    print(native, end="")
+    if native.startswith("skipped"):
+        return
+    import cupy
+    import numpy as np
+    import torch
+    from cuda import core
+
+    module = ptxsig.load(SOURCE, compiler="nvrtc")
+    kernel = module["k"]
+    raw_kernel = cupy.RawKernel(SOURCE.replace("__global__", 'extern "C" __global__'), "k")
+    y, x = cupy.zeros(1, "f"), cupy.ones(1, "f")
+    torch_y, torch_x = torch.from_dlpack(y), torch.from_dlpack(x)
+    device = core.Device()
+    device.set_current()
+    stream = device.default_stream
+    core_kernel = core.ObjectCode.from_ptx((module.ptx or "").encode()).get_kernel(kernel.symbol)
+    config = core.LaunchConfig(grid=1, block=1)
+    # The peers get their scalars ready-made, which flatters them.
+    a, n, b, negate = np.float32(2), np.int32(1), np.float64(0.5), np.bool_(True)
+    y_address, x_address = y.data.ptr, x.data.ptr
+
+    ways = {
+        "ptxsig, CuPy arrays": lambda: kernel.launch(1, 1, y, x, 2, 1, 0.5, True),
+        "ptxsig, PyTorch tensors": lambda: kernel.launch(1, 1, torch_y, torch_x, 2, 1, 0.5, True),
+        "ptxsig, addresses": lambda: kernel.launch(1, 1, y_address, x_address, 2, 1, 0.5, True),
+        "CuPy RawKernel": lambda: raw_kernel((1,), (1,), (y, x, a, n, b, negate)),
+        "cuda.core": lambda: core.launch(stream, config, core_kernel, y_address, x_address, a, n, b, negate),
+    }
+    for name, launch in ways.items():
+        y.fill(0)
+        launch()
+        require(float(y[0]) == -1.5, name)
+    launch_bare = ctypes.CDLL(str(BIN / "libptxsig_bench_bare.so")).launch_bare
+    pointers = [ctypes.c_void_p(address) for address in (raw_kernel.kernel.ptr, y_address, x_address)]
+    require(launch_bare(*pointers, 1) == 0, "bare launch")
+    loops = [lambda count: launch_bare(*pointers, count), *map(repeated, ways.values())]
+    bare, *times = race_loops(*loops, between=cupy.cuda.runtime.deviceSynchronize, rounds=500)
+    added = {name: seconds - bare for name, seconds in zip(ways, times, strict=True)}
+    print(f"bare launch in this process: {duration(bare)}")
+    for ours, peer in (("CuPy arrays", "CuPy RawKernel"), ("PyTorch tensors", "CuPy RawKernel"), ("addresses", "cuda.core")):
+        report(f"added to a launch: {ours}", added[f"ptxsig, {ours}"], peer, added[peer])

@@ -1,0 +1,66 @@
+"""Benchmark inputs, made once under build/bench."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+from measure import ROOT
+
+FOLDER = ROOT / "build/bench"
+HEADER = ".version 8.7\n.target sm_80\n.address_size 64\n"
+BODY = "\tld.global.v2.f32 {%f1, %f2}, [%rd1];\n\tfma.rn.f32 %f3, %f1, %f2, %f3;\n\tadd.s64 %rd1, %rd1, 8;\n"
+# In the manner of Triton's output, where comments and source locations outweigh instructions.
+COMMENTED = (
+    "\t.loc\t1 42 18                         // kernel.py:42:18\n\t// begin inline asm\n\tmov.u32 %r1, 0x0;\n"
+    "\t@%p1 ld.global.b32 { %r1 }, [ %rd1 + 0 ];\n\t// end inline asm\n"
+)
+SORTS = """#include <cub/cub.cuh>
+template <class... Ts> void all(size_t& n) { (cub::DeviceRadixSort::SortKeys(nullptr, n, (Ts*)0, (Ts*)0, 1), ...); }
+void use(size_t& n) { all<int, float, double, short>(n); }
+"""
+
+
+def kernel(number: int, body: str, arguments: str = "") -> str:
+    symbol = f"_ZN3lib4stepIfLi{number}E{arguments}EEvPT_PKS1_S1_ib"
+    types = (".u64", ".u64", ".f32", ".u32", ".u8")
+    params = ",\n".join(f"\t.param {type_} {symbol}_param_{index}" for index, type_ in enumerate(types))
+    return f".visible .entry {symbol}(\n{params}\n)\n{{\n{body}\tret;\n}}\n"
+
+
+def generated(name: str, count: int, body: str = BODY * 8, arguments: str = "") -> Path:
+    path = FOLDER / f"{name}.ptx"
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(HEADER + "".join(kernel(number, body, arguments) for number in range(count)))
+    return path
+
+
+def toolkit_library(name: str) -> Path:
+    return Path(shutil.which("nvcc") or "nvcc").resolve().parents[1] / "lib64" / f"lib{name}.so"
+
+
+def extracted(name: str) -> list[Path]:
+    folder = FOLDER / name
+    if not folder.exists():
+        folder.mkdir(parents=True)
+        subprocess.run(["cuobjdump", "-xptx", "all", toolkit_library(name)], cwd=folder, capture_output=True, check=True)
+    return sorted(folder.glob("*.ptx"))
+
+
+def debug_ptx() -> Path:
+    path = FOLDER / "debug.ptx"
+    if not path.exists():
+        path.with_suffix(".cu").write_text(SORTS)
+        subprocess.run(["nvcc", "-ptx", "-G", path.with_suffix(".cu"), "-o", path], check=True)
+    return path
+
+
+def ptx_sets() -> dict[str, list[Path]]:
+    return {
+        "100,000 kernels": [generated("100000", 100_000)],
+        "2,000-character names": [generated("long", 3000, BODY * 100, "N6detail9very_longILi64EEE" * 70)],
+        "comment-heavy": [generated("comments", 200, COMMENTED * 1000)],
+        "1,000 small files": [generated(f"small/{number}", 2) for number in range(1000)],
+        "-G debug": [debug_ptx()],
+        **{f"PTX of lib{name}": extracted(name) for name in ("cusparse", "cublas", "cublasLt")},
+    }

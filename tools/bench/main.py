@@ -1,0 +1,21 @@
+"""Runs the named suites, or all of them. Each checks its answers before it times them."""
+
+import sys
+
+import command_suite
+import gpu_suite
+import library_suite
+
+SUITES = [
+    *(command_suite.start, command_suite.inspect, command_suite.libraries, command_suite.gate),
+    *(command_suite.source, command_suite.scaling),
+    *(library_suite.memory, library_suite.calls, library_suite.python, gpu_suite.gpu),
+]
+
+if __name__ == "__main__":
+    by_name = {suite.__name__: suite for suite in SUITES}
+    if not set(sys.argv[1:]) <= set(by_name):
+        sys.exit(f"usage: tools/bench/run [{'|'.join(by_name)}]...")
+    for name in sys.argv[1:] or by_name:
+        print(f"\n== {name}")
+        by_name[name]()
