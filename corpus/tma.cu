@@ -1,7 +1,7 @@
 // A tensor map, whose offset depends on the GPU.
 #include <cuda.h>
 
-constexpr int tile = 16;
+enum { tile = 16 };
 
 extern "C" __global__ void load_tile(int* out, const __grid_constant__ CUtensorMap map, int row) {
   __shared__ alignas(128) int cells[tile * tile];

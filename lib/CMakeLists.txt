@@ -15,6 +15,12 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_G
     PROPERTIES COMPILE_OPTIONS "-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20")
 endif()
 
+# It also compares a null pointer plus an offset before its first allocation.
+if(PTXSIG_SANITIZE MATCHES undefined)
+  set_property(SOURCE src/contract/stored_json.cpp src/support/json_writer.cpp APPEND
+               PROPERTY COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
+endif()
+
 add_library(ptxsig $<TARGET_OBJECTS:ptxsig_objects>)
 add_library(ptxsig::ptxsig ALIAS ptxsig)
 target_include_directories(ptxsig INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"

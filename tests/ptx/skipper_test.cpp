@@ -11,8 +11,9 @@ TEST(Skipper, EqualsAPlainOneOnEveryInstructionSet) {
   const std::vector<std::string> tokens{"{",  "}",  "{%a, %b}", "{",  "}", "/",  "//",   "/*",
                                         "*/", "\"", "\n",       "\n", "*", "\\", "\r\n", std::string(1, '\0')};
   const auto piece = rc::gen::weightedOneOf<std::string>(
-      {{3, rc::gen::elementOf(tokens)},
-       {1, rc::gen::map(rc::gen::inRange<std::size_t>(1, 140), [](std::size_t n) { return std::string(n, 'x'); })}});
+      {{3, rc::gen::elementOf(tokens)}, {1, rc::gen::map(rc::gen::inRange<std::size_t>(1, 140), [](std::size_t n) {
+                                           return std::string(n % 20 == 0 ? 9 * n : n, 'x');
+                                         })}});
   const auto texts = rc::gen::container<std::vector<std::string>>(piece);
   std::size_t closed = 0;
   for (std::uint64_t seed = 0; seed < 20000; ++seed) {

@@ -42,7 +42,10 @@ def inspect() -> None:
         require([kernel["symbol"] for kernel in kernels] == entries_in(listed), name)
         require(not any(kernel["name"].startswith("_Z") for kernel in kernels), f"{name}, demangled")
         ours, text, theirs, floor = race(
-            [PTXSIG, "inspect", "--format", "json", *files], [PTXSIG, "inspect", *files], [*NAMES_ONLY, *files], ["cat", *files]
+            [PTXSIG, "inspect", "--format", "json", *files],
+            [PTXSIG, "inspect", *files],
+            [*NAMES_ONLY, *files],
+            ["cat", *files],
         )
         report(f"inspect json: {name}", ours, "grep | cu++filt", theirs)
         report("  as text", text, "grep | cu++filt", theirs)
@@ -71,11 +74,18 @@ def libraries() -> None:
 
 
 def gate() -> None:
-    sets = {"5,000 generated kernels": [inputs.generated("5000", 5000)], "PTX of libcusparse": inputs.extracted("cusparse")}
+    sets = {
+        "5,000 generated kernels": [inputs.generated("5000", 5000)],
+        "PTX of libcusparse": inputs.extracted("cusparse"),
+    }
     for name, files in sets.items():
         lock = inputs.FOLDER / "gate.lock"
         subprocess.run([PTXSIG, "snapshot", *files, "-o", lock, "--force"], capture_output=True, check=True)
-        commands: dict[str, Command] = {"diff": ["diff", lock, *files], "snapshot": ["snapshot", *files, "-o", "-"], "lint": ["lint", *files]}
+        commands: dict[str, Command] = {
+            "diff": ["diff", lock, *files],
+            "snapshot": ["snapshot", *files, "-o", "-"],
+            "lint": ["lint", *files],
+        }
         base, *times = race([PTXSIG, "inspect", "--format", "json", *files], *([PTXSIG, *c] for c in commands.values()))
         for command, seconds in zip(commands, times, strict=True):
             report(f"{command}: {name}", seconds, "inspect json", base)
@@ -85,7 +95,8 @@ def source() -> None:
     for name in ("basics", "structs", "cuda_types", "launch"):
         path = CORPUS / f"{name}.cu"
         ours, theirs = race(
-            [PTXSIG, "check", path.with_suffix(".ptx"), "--source", path], ["nvcc", "-ptx", "-arch=sm_90", path, "-o", inputs.FOLDER / "out.ptx"]
+            [PTXSIG, "check", path.with_suffix(".ptx"), "--source", path],
+            ["nvcc", "-ptx", "-arch=sm_90", path, "-o", inputs.FOLDER / "out.ptx"],
         )
         report(f"check --source: {name}.cu", ours, "nvcc -ptx", theirs)
 
@@ -106,4 +117,9 @@ def scaling() -> None:
 
     for (name, few), many in zip(commands(5000).items(), commands(50_000).values(), strict=True):
         small, large = cost([PTXSIG, *few]), cost([PTXSIG, *many])
-        report(f"{name}: 50,000 kernels, {large.megabytes / small.megabytes:.1f} x memory", large.seconds, "5,000", small.seconds)
+        report(
+            f"{name}: 50,000 kernels, {large.megabytes / small.megabytes:.1f} x memory",
+            large.seconds,
+            "5,000",
+            small.seconds,
+        )

@@ -1,8 +1,9 @@
 """Launches. Bare means cuLaunchKernel called from C++, so whatever Python costs counts against every launcher."""
 
 import ctypes
+import timeit
 
-from measure import BIN, duration, output_of, race_loops, repeated, report, require
+from measure import BIN, duration, output_of, race_loops, report, require
 
 import ptxsig
 
@@ -36,23 +37,31 @@ def gpu() -> None:
     a, n, b, negate = np.float32(2), np.int32(1), np.float64(0.5), np.bool_(True)
     y_address, x_address = y.data.ptr, x.data.ptr
 
+    names = dict(kernel=kernel, raw_kernel=raw_kernel, core=core, stream=stream, config=config, core_kernel=core_kernel)
+    names |= dict(y=y, x=x, torch_y=torch_y, torch_x=torch_x, y_address=y_address, x_address=x_address)
+    names |= dict(a=a, n=n, b=b, negate=negate)
     ways = {
-        "ptxsig, CuPy arrays": lambda: kernel.launch(1, 1, y, x, 2, 1, 0.5, True),
-        "ptxsig, PyTorch tensors": lambda: kernel.launch(1, 1, torch_y, torch_x, 2, 1, 0.5, True),
-        "ptxsig, addresses": lambda: kernel.launch(1, 1, y_address, x_address, 2, 1, 0.5, True),
-        "CuPy RawKernel": lambda: raw_kernel((1,), (1,), (y, x, a, n, b, negate)),
-        "cuda.core": lambda: core.launch(stream, config, core_kernel, y_address, x_address, a, n, b, negate),
+        "ptxsig, CuPy arrays": "kernel.launch(1, 1, y, x, 2, 1, 0.5, True)",
+        "ptxsig, PyTorch tensors": "kernel.launch(1, 1, torch_y, torch_x, 2, 1, 0.5, True)",
+        "ptxsig, addresses": "kernel.launch(1, 1, y_address, x_address, 2, 1, 0.5, True)",
+        "CuPy RawKernel": "raw_kernel((1,), (1,), (y, x, a, n, b, negate))",
+        "cuda.core": "core.launch(stream, config, core_kernel, y_address, x_address, a, n, b, negate)",
     }
-    for name, launch in ways.items():
+    timers = [timeit.Timer(statement, globals=names).timeit for statement in ways.values()]
+    for name, timer in zip(ways, timers, strict=True):
         y.fill(0)
-        launch()
+        timer(1)
         require(float(y[0]) == -1.5, name)
     launch_bare = ctypes.CDLL(str(BIN / "libptxsig_bench_bare.so")).launch_bare
     pointers = [ctypes.c_void_p(address) for address in (raw_kernel.kernel.ptr, y_address, x_address)]
     require(launch_bare(*pointers, 1) == 0, "bare launch")
-    loops = [lambda count: launch_bare(*pointers, count), *map(repeated, ways.values())]
+    loops = [lambda count: launch_bare(*pointers, count), *timers]
     bare, *times = race_loops(*loops, between=cupy.cuda.runtime.deviceSynchronize, rounds=500)
     added = {name: seconds - bare for name, seconds in zip(ways, times, strict=True)}
     print(f"bare launch in this process: {duration(bare)}")
-    for ours, peer in (("CuPy arrays", "CuPy RawKernel"), ("PyTorch tensors", "CuPy RawKernel"), ("addresses", "cuda.core")):
+    for ours, peer in (
+        ("CuPy arrays", "CuPy RawKernel"),
+        ("PyTorch tensors", "CuPy RawKernel"),
+        ("addresses", "cuda.core"),
+    ):
         report(f"added to a launch: {ours}", added[f"ptxsig, {ours}"], peer, added[peer])

@@ -43,7 +43,9 @@ def extracted(name: str) -> list[Path]:
     folder = FOLDER / name
     if not folder.exists():
         folder.mkdir(parents=True)
-        subprocess.run(["cuobjdump", "-xptx", "all", toolkit_library(name)], cwd=folder, capture_output=True, check=True)
+        subprocess.run(
+            ["cuobjdump", "-xptx", "all", toolkit_library(name)], cwd=folder, capture_output=True, check=True
+        )
     return sorted(folder.glob("*.ptx"))
 
 

@@ -20,7 +20,8 @@ std::function<double()> timed(Launch launch) {
     PTXSIG_CUDA(cuCtxSynchronize);
     const auto start = std::chrono::steady_clock::now();
     for (int i = 0; i < launches_per_round; ++i) launch();
-    return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() / launches_per_round;
+    return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() /
+           launches_per_round;
   };
 }
 
@@ -38,8 +39,7 @@ void compare() {
         auto pointers = std::apply([](auto&... each) { return std::array{static_cast<void*>(&each)...}; }, all);
         test::require_success(launch_kernel(handle, 1, 1, 1, 1, 1, 1, 0, nullptr, pointers.data(), nullptr), "launch");
       }),
-      timed([&] { std::apply([&](const auto&... each) { launcher({}, each...); }, all); }),
-      timed([&] {
+      timed([&] { std::apply([&](const auto&... each) { launcher({}, each...); }, all); }), timed([&] {
         std::size_t index = 0;
         std::apply([&](const auto&... each) { (arguments.set(index++, each), ...); }, all);
         function.launch({}, arguments);

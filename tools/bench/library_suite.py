@@ -28,7 +28,9 @@ def memory() -> None:
         largest = max(files, key=lambda path: path.stat().st_size)
         speeds = {key: run["bytes_per_second"] / 1e9 for key, run in _results("^read_", largest).items()}
         memchr = speeds["read_memchr"]
-        shares = ", ".join(f"{key[5:]} {speeds[key] / memchr:.2f}" for key in ("read_bodies", "read_module", "read_module_c"))
+        shares = ", ".join(
+            f"{key[5:]} {speeds[key] / memchr:.2f}" for key in ("read_bodies", "read_module", "read_module_c")
+        )
         print(f"in memory: {name:<35} of memchr's {memchr:.0f} GB/s: {shares}", flush=True)
 
 
@@ -38,7 +40,12 @@ def calls() -> None:
     for count in (6, 24):
         for ours, peer in (("typed", "by_hand"), ("dynamic", "copies"), ("c", "copies")):
             require(runs[f"pack_{ours}/{count}"]["allocations"] == 0, f"{ours} packing allocates")
-            report(f"pack, {ours}: {count} arguments", seconds[f"pack_{ours}/{count}"], peer, seconds[f"pack_{peer}/{count}"])
+            report(
+                f"pack, {ours}: {count} arguments",
+                seconds[f"pack_{ours}/{count}"],
+                peer,
+                seconds[f"pack_{peer}/{count}"],
+            )
     report("two look-ups among 100,000 kernels", seconds["lookup/100000"], "among 100", seconds["lookup/100"])
     report("parse and check a prototype", seconds["check_prototype"], "two look-ups", seconds["lookup/100"])
 
@@ -55,7 +62,9 @@ def python() -> None:
     report("Python pack: 5 arguments", ours, "struct.pack", unchecked)
     report("", ours, "making NumPy scalars", wrapped)
     scalar = np.float32(2)
-    ours, unchecked = race_calls(lambda: kernel.pack(16, 32, scalar, 7, True), lambda: packer.pack(16, 32, scalar, 7, True))
+    ours, unchecked = race_calls(
+        lambda: kernel.pack(16, 32, scalar, 7, True), lambda: packer.pack(16, 32, scalar, 7, True)
+    )
     report("Python pack: one a NumPy scalar", ours, "struct.pack", unchecked)
     path = inputs.generated("5000", 5000)
     require(len(ptxsig.load(path)) == 5000, "load")

@@ -4,6 +4,7 @@ import os
 import statistics
 import subprocess
 import time
+import timeit
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,19 +46,15 @@ def race(*commands: Command, budget: float = 1.5) -> list[float]:
 
 def cost(command: Command) -> Cost:
     """GNU time reports the peak: a child of Python would inherit Python's own."""
-    done = subprocess.run(["/usr/bin/time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
+    done = subprocess.run(
+        ["/usr/bin/time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True
+    )
     return Cost(race(command, budget=0.5)[0], int(done.stderr.split()[-1]) / 1024)
 
 
-def repeated(call: Callable[[], object]) -> Callable[[int], object]:
-    def loop(count: int) -> None:
-        for _ in range(count):
-            call()
-
-    return loop
-
-
-def race_loops(*loops: Callable[[int], object], count: int = 200, rounds: int = 200, between: Callable[[], object] = int) -> list[float]:
+def race_loops(
+    *loops: Callable[[int], object], count: int = 200, rounds: int = 200, between: Callable[[], object] = int
+) -> list[float]:
     """The median seconds of one step of each loop."""
 
     def one_round(loop: Callable[[int], object]) -> float:
@@ -71,7 +68,7 @@ def race_loops(*loops: Callable[[int], object], count: int = 200, rounds: int = 
 
 
 def race_calls(*calls: Callable[[], object], count: int = 200, rounds: int = 200) -> list[float]:
-    return race_loops(*map(repeated, calls), count=count, rounds=rounds)
+    return race_loops(*(timeit.Timer(call).timeit for call in calls), count=count, rounds=rounds)
 
 
 def duration(seconds: float) -> str:

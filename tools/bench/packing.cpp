@@ -53,7 +53,8 @@ void run(benchmark::State& state, Body body) {
   body();
   const std::size_t before = allocations;
   for ([[maybe_unused]] const auto step : state) body();
-  state.counters["allocations"] = static_cast<double>((allocations - before) / static_cast<std::size_t>(state.iterations()));
+  state.counters["allocations"] =
+      static_cast<double>((allocations - before) / static_cast<std::size_t>(state.iterations()));
 }
 
 // Against the layout that the C++ compiler gives the struct.
@@ -72,7 +73,8 @@ void pack_by_hand(benchmark::State& state) {
     std::array<Group, Groups> buffer;
     [&]<std::size_t... I>(std::index_sequence<I...>) {
       ((buffer[I] = {std::get<6 * I>(all), std::get<6 * I + 1>(all), std::get<6 * I + 2>(all), std::get<6 * I + 3>(all),
-                     std::get<6 * I + 4>(all), std::get<6 * I + 5>(all)}), ...);
+                     std::get<6 * I + 4>(all), std::get<6 * I + 5>(all)}),
+       ...);
     }(std::make_index_sequence<Groups>());
     detail::Extra extra;
     launch(extra.pointing_to(buffer.data(), sizeof buffer - sizeof(Group) + offsetof(Group, flag) + 1));
@@ -100,7 +102,11 @@ void pack_copies(benchmark::State& state) {
     copies.reserve(all.size());
     pointers.reserve(all.size());
     for (const Dynamic& each : all) {
-      std::visit([&](auto value) { pointers.push_back(std::memcpy(copies.emplace_back(sizeof value).data(), &value, sizeof value)); }, each);
+      std::visit(
+          [&](auto value) {
+            pointers.push_back(std::memcpy(copies.emplace_back(sizeof value).data(), &value, sizeof value));
+          },
+          each);
     }
     launch(pointers.data());
   });
@@ -154,7 +160,7 @@ void pack_c(benchmark::State& state) {
   ptxsig_module_free(module);
 }
 
-#define PTXSIG_AT_6_AND_24(name)         \
+#define PTXSIG_AT_6_AND_24(name)        \
   BENCHMARK(name<1>)->Name(#name "/6"); \
   BENCHMARK(name<4>)->Name(#name "/24")
 

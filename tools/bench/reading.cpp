@@ -63,7 +63,8 @@ void read_module_c(benchmark::State& state) {
 // Half of the kernels are instances of one template.
 void lookup(benchmark::State& state) {
   std::string ptx = ".version 8.0\n";
-  for (std::int64_t i = 0; i < state.range() / 2; ++i) ptx += formatted(".entry _ZN2ns1kIfLi{0}EEEvv() {{}}\n.entry _Z7k{0:06}v() {{}}\n", i);
+  for (std::int64_t i = 0; i < state.range() / 2; ++i)
+    ptx += formatted(".entry _ZN2ns1kIfLi{0}EEEvv() {{}}\n.entry _Z7k{0:06}v() {{}}\n", i);
   const Module module = Module::parse(ptx);
   if (module.kernel("k<float, 3>").symbol() != "_ZN2ns1kIfLi3EEEvv") state.SkipWithError("the wrong kernel");
   for ([[maybe_unused]] const auto step : state) {
@@ -74,7 +75,9 @@ void lookup(benchmark::State& state) {
 
 void check_prototype(benchmark::State& state) {
   const Kernel kernel = Module::parse(ptx_for(1)).kernel();
-  const auto check = [&] { return kernel.check(Prototype::parse("float*, const float*, float, int, double, bool")).size(); };
+  const auto check = [&] {
+    return kernel.check(Prototype::parse("float*, const float*, float, int, double, bool")).size();
+  };
   if (check() != 0) state.SkipWithError("a finding");
   for ([[maybe_unused]] const auto step : state) benchmark::DoNotOptimize(check());
 }

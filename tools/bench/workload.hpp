@@ -12,7 +12,8 @@ template <std::size_t Groups>
 auto values() {
   constexpr std::uintptr_t address = 0x7f0000001000;
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  const std::tuple group{reinterpret_cast<float*>(address), reinterpret_cast<const float*>(address), 2.0F, 1024, 0.5, true};
+  const std::tuple group{
+      reinterpret_cast<float*>(address), reinterpret_cast<const float*>(address), 2.0F, 1024, 0.5, true};
   if constexpr (Groups == 1) {
     return group;
   } else {
@@ -25,9 +26,11 @@ inline std::string ptx_for(std::size_t groups) {
   std::vector<std::string> params;
   for (std::size_t i = 0; i < groups; ++i) {
     symbol += "PfPKffidb";
-    for (const char* type : {".u64", ".u64", ".f32", ".u32", ".f64", ".u8"}) params.push_back(formatted(".param {} p{}", type, params.size()));
+    for (const char* type : {".u64", ".u64", ".f32", ".u32", ".f64", ".u8"})
+      params.push_back(formatted(".param {} p{}", type, params.size()));
   }
-  return formatted(".version 8.0\n.target sm_75\n.address_size 64\n.entry {}({}) {{ ret; }}\n", symbol, joined(params, ", "));
+  return formatted(".version 8.0\n.target sm_75\n.address_size 64\n.entry {}({}) {{ ret; }}\n", symbol,
+                   joined(params, ", "));
 }
 
 template <class Target, class... Ts>

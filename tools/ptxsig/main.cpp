@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <csignal>
 #include <new>
 
@@ -22,6 +24,9 @@ int exit_code_for(ErrorCode code) {
 int main(int argc, char** argv) {
   // A closed pipe or a size limit becomes a failed write. Unlike SIG_IGN, a handler is not passed on to nvcc or git.
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, [](int) {});
+  // The heap grows in large steps: each step is a system call that holds up every other thread's page faults.
+  mallopt(M_TOP_PAD, 16 << 20);
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
   try {
     command::Options options;
     const command::Subcommand run = command::parse_command_line(argc, argv, options);

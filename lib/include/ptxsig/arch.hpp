@@ -11,6 +11,9 @@ namespace ptxsig {
 
 /// A GPU or a compilation target, such as sm_90 or sm_100f.
 struct PTXSIG_API Arch {
+  static constexpr std::uint16_t least_number = 10;
+  static constexpr std::uint16_t most_number = 999;
+
   std::uint16_t number = 0;  ///< 90 for sm_90; 0 where none is known.
   char suffix = 0;           ///< 'a' for one GPU only, 'f' for its family, or 0.
 

@@ -164,63 +164,13 @@ DeviceArray from_interface(const nb::dict& interface, Call& call) {
   return array;
 }
 
-// How the instances of one class are read.
-struct Protocol {
-  PyTypeObject* type;
-  bool is_cupy = false;
-  bool is_torch = false;
-  bool is_host_value = false;
-  const dlpack::ExchangeApi* exchange = nullptr;
-};
-
-std::string full_name(nb::handle type) {
-  return formatted("{}.{}", nb::str(type.attr("__module__")).c_str(), nb::str(type.attr("__name__")).c_str());
-}
-
-Protocol protocol_of(nb::handle type) {
-  bool is_numpy = false;
-  Protocol protocol{reinterpret_cast<PyTypeObject*>(type.ptr())};
-  for (const nb::handle base : type.attr("__mro__")) {
-    const std::string name = full_name(base);
-    protocol.is_cupy = protocol.is_cupy || (name == "cupy.ndarray" && nb::hasattr(type, "_c_contiguous"));
-    protocol.is_torch = protocol.is_torch || name == "torch.Tensor";
-    protocol.is_host_value =
-        protocol.is_host_value || name == "numpy.generic" || name == "builtins.int" || name == "builtins.tuple";
-    is_numpy = is_numpy || name == "numpy.ndarray";
-  }
-  // Numba's managed arrays derive from NumPy's.
-  protocol.is_host_value = protocol.is_host_value || (is_numpy && !nb::hasattr(type, "__cuda_array_interface__"));
-  const nb::object capsule = nb::getattr(type, "__dlpack_c_exchange_api__", nb::none());
-  if (PyCapsule_IsValid(capsule.ptr(), "dlpack_exchange_api") != 0) {
-    protocol.exchange =
-        static_cast<const dlpack::ExchangeApi*>(PyCapsule_GetPointer(capsule.ptr(), "dlpack_exchange_api"));
-    while (protocol.exchange != nullptr && protocol.exchange->major != dlpack::major_version)
-      protocol.exchange = protocol.exchange->previous;
-  }
-  return protocol;
-}
-
-Protocol cached_protocol(nb::handle object) {
-  static auto& known = *new std::vector<Protocol>;
-  const auto found = std::ranges::find(known, Py_TYPE(object.ptr()), &Protocol::type);
-  if (found != known.end()) return *found;
-  const Protocol protocol = protocol_of(object.type());
-  constexpr std::size_t most_known = 64;
-  if (known.size() < most_known) {
-    object.type().inc_ref();
-    known.push_back(protocol);
-  }
-  return protocol;
-}
-
 }  // namespace
 
-std::optional<DeviceArray> to_device_array(nb::handle object, Call& call) {
-  const Protocol protocol = cached_protocol(object);
-  if (protocol.is_cupy) return from_cupy(object, call);
-  if (protocol.is_host_value) return std::nullopt;
+std::optional<DeviceArray> to_device_array(nb::handle object, Protocol protocol, Call& call) {
+  if (protocol.family == Family::cupy) return from_cupy(object, call);
+  if (protocol.family >= Family::host_value) return std::nullopt;
   if (protocol.exchange != nullptr) return from_exchange_api(*protocol.exchange, object, call);
-  if (protocol.is_torch) {
+  if (protocol.family == Family::torch) {
     // Before the exchange API, neither protocol tells of PyTorch's stream.
     if (call.is_launch && nb::cast<bool>(object.attr("is_cuda"))) {
       call.producers.add_stream(

@@ -58,7 +58,7 @@ class Converter {
       return Value::List{PyComplex_RealAsDouble(object.ptr()), PyComplex_ImagAsDouble(object.ptr())};
     }
     if (is_instance(object, "ctypes", "_SimpleCData")) return from_ctypes_scalar(object, type);
-    if (const auto array = to_device_array(object, call_)) return address_of(*array, type);
+    if (const auto array = to_device_array(object, protocol_of(object), call_)) return address_of(*array, type);
     if (PyObject_CheckBuffer(object.ptr()) != 0) return from_buffer(object, type);
     if (PyIndex_Check(object.ptr()) != 0) return from_integer(nb::int_(object));
     // Allocations and texture objects of CuPy, PyCUDA and cuda.bindings.
@@ -151,25 +151,31 @@ class Converter {
   Call& call_;
 };
 
+void set_integer(Arguments& arguments, std::size_t index, nb::handle integer) {
+  int overflow = 0;
+  const long long number = PyLong_AsLongLongAndOverflow(integer.ptr(), &overflow);
+  overflow == 0 ? arguments.set(index, number) : arguments.set(index, from_integer(integer));
+}
+
 }  // namespace
 
 void set_argument(Call& call, std::size_t index, nb::handle value) {
   Arguments& arguments = call.arguments;
-  if (PyLong_CheckExact(value.ptr())) {
-    int overflow = 0;
-    const long long number = PyLong_AsLongLongAndOverflow(value.ptr(), &overflow);
-    overflow == 0 ? arguments.set(index, number) : arguments.set(index, from_integer(value));
-    return;
-  }
-  if (PyFloat_CheckExact(value.ptr())) {
-    arguments.set(index, PyFloat_AS_DOUBLE(value.ptr()));
-    return;
-  }
+  if (PyLong_CheckExact(value.ptr())) return set_integer(arguments, index, value);
+  if (PyFloat_CheckExact(value.ptr())) return void(arguments.set(index, PyFloat_AS_DOUBLE(value.ptr())));
+
   const Param& param = arguments.kernel().params()[index];
+  if (PyBool_Check(value.ptr()) && param.type->kind == Kind::boolean)
+    return void(arguments.set(index, value.ptr() == Py_True));
+  const Protocol protocol = protocol_of(value);
+  if (protocol.family >= Family::numpy_integer && !is_only_bytes(*param.type)) {
+    if (protocol.family == Family::numpy_integer) return set_integer(arguments, index, nb::int_(value));
+    return void(arguments.set(index, PyFloat_AsDouble(value.ptr())));
+  }
   std::optional<DeviceArray> array;
   std::optional<Value> converted;
   try {
-    array = to_device_array(value, call);
+    array = to_device_array(value, protocol, call);
     if (!array) converted = Converter(call).convert(value, *param.type);
   } catch (const Error& error) {
     throw Error(error.code(),
@@ -180,11 +186,10 @@ void set_argument(Call& call, std::size_t index, nb::handle value) {
 }
 
 std::uint32_t to_dimension(nb::handle value) {
-  const nb::object index = nb::steal(PyNumber_Index(value.ptr()));
-  if (!index.is_valid()) throw nb::python_error();
-  const long long number = PyLong_AsLongLong(index.ptr());
+  int overflow = 0;
+  const long long number = PyLong_AsLongLongAndOverflow(value.ptr(), &overflow);
   if (number >= 0 && number <= std::numeric_limits<std::uint32_t>::max()) return static_cast<std::uint32_t>(number);
-  PyErr_Clear();
+  if (PyErr_Occurred() != nullptr) throw nb::python_error();
   throw Error(ErrorCode::value, formatted("{} is out of range for a launch", nb::repr(value).c_str()));
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "handles.hpp"
+#include "protocol.hpp"
 
 // Turns Python objects into the library's values. Whether a value fits is for the library to say.
 namespace ptxsig::python {
@@ -11,7 +12,7 @@ namespace ptxsig::python {
 void set_argument(Call& call, std::size_t index, nb::handle value);
 
 // Empty where the object follows none of the array protocols. Notes its device and stream in `call`.
-std::optional<DeviceArray> to_device_array(nb::handle object, Call& call);
+std::optional<DeviceArray> to_device_array(nb::handle object, Protocol protocol, Call& call);
 
 std::uint32_t to_dimension(nb::handle value);
 Dim3 to_extent(nb::handle value);

@@ -73,7 +73,7 @@ void for_each_argument(const Call& call, const CallArguments& given, Visit visit
     }
     ++count;
   }
-  call.arguments.require_count(count);
+  if (count != call.arguments.size()) call.arguments.require_count(count);
   for (std::size_t i = 0; i < given.positional.size(); ++i) visit(i, given.positional[i]);
   for (std::size_t i = 0; count > given.positional.size() && i < given.keyword_count(); ++i) {
     if (!call.is_launch || !is_launch_option(given.keyword(i)))

@@ -15,16 +15,22 @@ bool is_scalar(const DeclaredParam& param) { return param.array_length == 0 && p
 
 // Most parameters have one of a few nameless types, which are made once.
 TypeRef nameless(Kind kind, Role role, Sign sign, std::uint32_t size) {
-  constexpr std::size_t sizes = 4;
-  constexpr std::size_t signs = 3;
-  thread_local std::array<TypeRef, 3 * sizes * signs> made;
-  const auto make = [&] { return make_type({.kind = kind, .role = role, .sign = sign, .size = size}); };
-  if (!std::has_single_bit(size) || size > 8) return make();
+  using BySign = std::array<Type, 3>;
+  using BySize = std::array<BySign, 4>;
+  static const auto& made = *[] {
+    auto* table = new std::array<BySize, 3>;
+    for (unsigned i = 0; i < 3 * 4 * 3; ++i) {
+      (*table)[i / 12][i / 3 % 4][i % 3] = {.kind = i / 12 == 0 ? Kind::integer : Kind::opaque,
+                                            .role = i / 12 == 1 ? Role::word : Role::plain,
+                                            .sign = static_cast<Sign>(i % 3),
+                                            .size = 1U << (i / 3 % 4)};
+    }
+    return table;
+  }();
+  if (size > 8 || !std::has_single_bit(size))
+    return make_type({.kind = kind, .role = role, .sign = sign, .size = size});
   const std::size_t form = kind == Kind::integer ? 0 : role == Role::word ? 1 : 2;
-  TypeRef& type =
-      made[(form * sizes + static_cast<std::size_t>(std::countr_zero(size))) * signs + static_cast<std::size_t>(sign)];
-  if (!type) type = make();
-  return type;
+  return static_type(made[form][static_cast<std::size_t>(std::countr_zero(size))][static_cast<std::size_t>(sign)]);
 }
 
 // What the declaration alone proves. `pointer_size` is 0 where the module does not state it.

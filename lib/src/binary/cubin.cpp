@@ -142,6 +142,7 @@ Arch target_of(const ElfFile& elf) {
     });
   }
   const auto number = static_cast<std::uint16_t>((abi == newest_known ? flags >> 8U : flags) & 0xffU);
+  if (number < Arch::least_number) throw Error(ErrorCode::syntax, formatted("damaged: the architecture is {}", number));
   return {number, accelerated && number >= 90 ? 'a' : '\0'};
 }
 

@@ -38,6 +38,10 @@ PackedImage read_entry(std::string_view header, std::string_view payload) {
   if ((flags & zstd_flag) != 0) image.compression = Compression::zstd;
   set_kind(image, read<std::uint16_t>(header, 0, "an image's kind"), flags);
 
+  if (image.kind && (image.target.number < Arch::least_number || image.target.number > Arch::most_number)) {
+    throw Error(ErrorCode::syntax, formatted("damaged: an image's architecture is {}", image.target.number));
+  }
+
   image.payload = payload;
   if (image.kind && image.compression != Compression::none) {
     image.payload = slice(payload, 0, read<std::uint32_t>(header, 16, "an image's size"), "a compressed image");

@@ -37,12 +37,6 @@ class Scalars {
     return static_type(*type);
   }
 
-  template <class Predicate>
-  [[nodiscard]] TypeRef first(Predicate predicate) const {
-    const auto found = std::ranges::find_if(types_, predicate);
-    return found != types_.end() ? static_type(*found) : nullptr;
-  }
-
  private:
   std::vector<Type> types_{
       {.kind = Kind::nothing, .name = "void"},
@@ -314,12 +308,9 @@ std::string_view keyword_type_name(std::span<const std::string_view> keywords) {
   return look_up(table, joined(sorted, " "));
 }
 
-TypeRef integer_type(std::size_t size, Sign sign) {
-  return scalars().first([&](const Type& t) { return t.kind == Kind::integer && t.size == size && t.sign == sign; });
-}
-
 TypeRef float_type(FloatFormat format) {
-  return scalars().first([&](const Type& type) { return type.kind == Kind::floating && type.format == format; });
+  static const std::array<TypeRef, 3> common{builtin_type("double"), builtin_type("float"), builtin_type("__half")};
+  return common.at(static_cast<std::size_t>(format) - static_cast<std::size_t>(f64));
 }
 
 TypeRef vector_of(const TypeRef& element, std::uint32_t count, std::uint32_t align, std::string name) {

@@ -14,6 +14,8 @@ struct DataModel {
   std::uint8_t long_size = 8;
   std::uint8_t wchar_size = 4;
 
+  friend bool operator==(DataModel, DataModel) = default;
+
   static constexpr DataModel of(Host host, std::uint8_t pointer_size) {
     return host == Host::windows ? DataModel{pointer_size, 4, 2} : DataModel{pointer_size, pointer_size, 4};
   }
@@ -33,7 +35,7 @@ bool is_type_keyword(std::string_view word);
 // {"long", "unsigned", "int"} gives "unsigned long". Empty where the keywords make no type.
 std::string_view keyword_type_name(std::span<const std::string_view> keywords);
 
-TypeRef integer_type(std::size_t size, Sign sign);
+// Of the formats that PTX has: f64, f32 and f16.
 TypeRef float_type(FloatFormat format);
 TypeRef vector_of(const TypeRef& element, std::uint32_t count, std::uint32_t align, std::string name);
 

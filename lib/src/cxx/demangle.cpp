@@ -177,11 +177,19 @@ class Demangler {
     return builtin ? builtin : named_type(std::move(name));
   }
 
+  // LLVM names `int` and its kin by literals, so an address is enough to know one again.
+  TypeRef keyword_type(std::string_view name) {
+    if (parser_.is_in_symbol(name.data())) return nullptr;
+    Keyword& known = keywords_[std::hash<const char*>()(name.data()) % keywords_.size()];
+    if (known.name != name.data() || known.model != model_) known = {name.data(), model_, builtin_type(name, model_)};
+    return known.type;
+  }
+
   TypeRef type_of(const Node* node) {
     bool is_const = false;
     node = unwrapped(node, is_const);
     if (const auto* plain = as<itanium::NameType>(node, Node::KNameType)) {
-      if (TypeRef builtin = builtin_type(plain->getName(), model_)) return builtin;
+      if (TypeRef builtin = keyword_type(plain->getName())) return builtin;
     }
     // A type that recurs in a symbol is one node.
     for (const auto& [seen, type] : known_) {
@@ -193,6 +201,13 @@ class Demangler {
     return type;
   }
 
+  struct Keyword {
+    const char* name = nullptr;
+    DataModel model;
+    TypeRef type;
+  };
+
+  std::array<Keyword, 67> keywords_;
   MangledParser parser_;
   itanium::OutputBuffer out_;
   DataModel model_;
@@ -277,7 +292,7 @@ bool is_compiler_variable(std::string_view symbol) {
   // Including a toolkit header leaves function objects and tags in these namespaces.
   const std::string name = demangled_name(symbol);
   constexpr auto scopes = std::to_array<std::string_view>(
-      {"cuda::std::", "cuda::ptx::", "cuda::__", "thrust::", "cub::", "cooperative_groups::", "std::"});
+      {"cuda::std::", "cuda::ptx::", "cuda::__", "__cccl", "thrust::", "cub::", "cooperative_groups::", "std::"});
   return std::ranges::any_of(scopes, [&](std::string_view scope) { return name.starts_with(scope); });
 }
 

@@ -125,9 +125,14 @@ class MangledParser : public itanium::AbstractManglingParser<MangledParser, Node
 
   void start(std::string_view symbol) {
     reset(symbol.data(), symbol.data() + symbol.size());
+    start_ = symbol.data();
     ForwardTemplateRefs.clear();
     OuterTemplateParams.clear();
     internal_marks_.clear();
+  }
+
+  [[nodiscard]] bool is_in_symbol(const char* text) const noexcept {
+    return std::less_equal()(start_, text) && std::less_equal()(text, Last);
   }
 
   // Where the symbol has an `L` for internal linkage, which clang writes and nvcc does not.
@@ -176,6 +181,7 @@ class MangledParser : public itanium::AbstractManglingParser<MangledParser, Node
   }
 
  private:
+  const char* start_ = nullptr;
   std::size_t depth_ = 0;
   std::vector<const char*> internal_marks_;
 };

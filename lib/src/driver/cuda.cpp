@@ -72,12 +72,11 @@ void fail(Result result, std::string_view action, std::string_view more) {
 
 std::uint64_t current_context_id() {
   const Api& cuda = api();
-  Context context = nullptr;
-  if (cuda.get_context(&context) != success || context == nullptr) return 0;
   // A new context may get a destroyed one's address, but not its id.
   unsigned long long id = 0;
-  if (cuda.context_id != nullptr && cuda.context_id(context, &id) == success) return id + 1;
-  return reinterpret_cast<std::uintptr_t>(context);
+  if (cuda.context_id != nullptr) return cuda.context_id(nullptr, &id) == success ? id + 1 : 0;
+  Context context = nullptr;
+  return cuda.get_context(&context) == success ? reinterpret_cast<std::uintptr_t>(context) : 0;
 }
 
 }  // namespace cuda

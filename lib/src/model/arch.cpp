@@ -29,14 +29,14 @@ std::uint16_t current_number(Arch arch) { return arch.number == 101 ? 110 : arch
 std::optional<Arch> try_parse_arch(std::string_view text) noexcept {
   if (!take(text, "sm_") && !take(text, "compute_")) take(text, "sm");
   Arch arch;
-  if (!take_number(text, arch.number) || arch.number > 999) return std::nullopt;
+  if (!take_number(text, arch.number) || arch.number > Arch::most_number) return std::nullopt;
   if (take(text, ".")) {
     std::uint16_t minor = 0;
     if (!take_number(text, minor) || minor > 9 || arch.number > 99) return std::nullopt;
     arch.number = static_cast<std::uint16_t>(arch.number * 10 + minor);
   }
   if (text == "a" || text == "f") arch.suffix = text.front();
-  if (arch.number < 10 || (!text.empty() && arch.suffix == 0)) return std::nullopt;
+  if (arch.number < Arch::least_number || (!text.empty() && arch.suffix == 0)) return std::nullopt;
   return arch;
 }
 

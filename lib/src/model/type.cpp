@@ -1,7 +1,9 @@
 #include "model/type.hpp"
 
 #include <array>
-#include <unordered_map>
+#include <map>
+#include <mutex>
+#include <tuple>
 
 #include "ptxsig/error.hpp"
 #include "ptxsig/limits.hpp"
@@ -38,12 +40,21 @@ TypeRef new_pointer(const TypeRef& pointee, bool read_only, std::uint32_t size) 
 }  // namespace
 
 TypeRef pointer_to(const TypeRef& pointee, bool read_only, std::uint32_t size) {
-  if (pointee.use_count() != 0) return new_pointer(pointee, read_only, size);
-  // Most parameters point to one of a few static types, whose addresses are safe to remember.
-  thread_local std::unordered_map<const Type*, std::array<TypeRef, 4>> known;
-  TypeRef& pointer = known[pointee.get()][(size == 8 ? 2 : 0) + (read_only ? 1 : 0)];
-  if (!pointer || pointer->size != size) pointer = new_pointer(pointee, read_only, size);
-  return pointer;
+  const bool is_static = pointee.use_count() == 0 && (!pointee || pointee->kind != Kind::pointer);
+  if (!is_static) return new_pointer(pointee, read_only, size);
+
+  // Most parameters point to one of a few static types, and those pointers become static too.
+  thread_local std::array<const Type*, 61> recent{};
+  const Type*& slot = recent[(std::hash<const Type*>()(pointee.get()) + (read_only ? 1 : 0)) % recent.size()];
+  if (slot == nullptr || slot->element != pointee || slot->read_only != read_only || slot->size != size) {
+    static std::mutex mutex;
+    static auto& all = *new std::map<std::tuple<const Type*, bool, std::uint32_t>, TypeRef>;
+    const std::scoped_lock lock(mutex);
+    TypeRef& pointer = all[{pointee.get(), read_only, size}];
+    if (!pointer) pointer = new_pointer(pointee, read_only, size);
+    slot = pointer.get();
+  }
+  return static_type(*slot);
 }
 
 TypeRef array_of(const TypeRef& element, std::uint64_t count) {

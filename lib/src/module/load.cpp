@@ -70,7 +70,6 @@ void read_plain(Input& input, ImageKind kind, const LoadOptions& options) {
   if (!is_wanted(kind, options.images)) return;
   if (input.content.mapped && !options.map_files) input.content = {owned_bytes(std::string(input.content.bytes.view))};
   const Bytes bytes = input.content.bytes;
-  if (input.content.mapped) populate_pages(bytes.view);
   std::vector<Image>& images = input.images.emplace_back(read_images(kind, bytes.view, input.name));
   if (input.content.mapped) release_pages(bytes.view);
   const auto lines = kind == ImageKind::ptx ? std::make_shared<const LineIndex>(bytes) : nullptr;

@@ -46,6 +46,20 @@ HWY_INLINE Marks marks_of(const char* bytes) {
   return marks;
 }
 
+// Whether the bytes hold none of { } / and ". Each of those has other low bits, so one table look-up finds all four.
+HWY_INLINE bool is_dull(const char* bytes, std::size_t count) {
+  const hn::CappedTag<std::uint8_t, width> tag;
+  alignas(16) static constexpr std::array<std::uint8_t, 16> by_low_bits{1, 0, '"', 0,   0, 0,   0, 0,
+                                                                        0, 0, 0,   '{', 0, '}', 0, '/'};
+  const auto table = hn::LoadDup128(tag, by_low_bits.data());
+  auto least = hn::Set(tag, 0xff);
+  for (std::size_t lane = 0; lane < count; lane += hn::Lanes(tag)) {
+    const auto vector = hn::LoadU(tag, reinterpret_cast<const std::uint8_t*>(bytes) + lane);
+    least = hn::Min(least, hn::Xor(vector, hn::TableLookupBytes(table, hn::And(vector, hn::Set(tag, 0x0f)))));
+  }
+  return hn::AllFalse(tag, hn::Eq(least, hn::Zero(tag)));
+}
+
 struct Progress {
   std::int64_t depth = 1;
   Bits in_comment = 0;  // 1 while a line comment runs on from the bytes before.
@@ -93,17 +107,34 @@ const char* past_interruption(const char* at, const char* last) {
   return last - at >= 2 && at[1] == '*' ? scan_block_comment(at, last) : at + 1;
 }
 
+// Follows whole runs of 64 bytes, until one stops it or too few are left.
+HWY_INLINE Stop follow_all(const char*& at, const char* last, Progress& progress, int& stop_at) {
+  constexpr std::ptrdiff_t stride = 8 * width;
+  constexpr std::ptrdiff_t read_ahead = 4096;  // The processor's own prefetcher stops at each page.
+  while (last - at > stride) {
+    const char* const ahead = last - at > read_ahead + stride ? at + read_ahead : at;
+    for (std::ptrdiff_t i = 0; i < stride; i += width) __builtin_prefetch(ahead + i);
+    if (progress.in_comment == 0 && is_dull(at, stride)) {
+      at += stride;
+      continue;
+    }
+#pragma GCC unroll 8
+    for (std::ptrdiff_t i = 0; i < stride; i += width, at += width) {
+      if (const Stop stop = follow(at, progress, stop_at); stop != Stop::none) return stop;
+    }
+  }
+  for (; last - at > width; at += width) {
+    if (const Stop stop = follow(at, progress, stop_at); stop != Stop::none) return stop;
+  }
+  return Stop::none;
+}
+
 [[maybe_unused]] const char* skip(const char* first, const char* last) {
-  constexpr std::ptrdiff_t read_ahead = 2048;  // The processor's own prefetcher stops at each page.
   Progress progress;
   const char* at = first + 1;
   while (at != nullptr) {
     int stop_at = 0;
-    Stop stop = Stop::none;
-    while (last - at > width && (stop = follow(at, progress, stop_at)) == Stop::none) {
-      if (last - at > read_ahead) __builtin_prefetch(at + read_ahead);
-      at += width;
-    }
+    Stop stop = follow_all(at, last, progress, stop_at);
     if (stop == Stop::none) {
       std::array<char, width + 1> padded{};
       std::memcpy(padded.data(), at, static_cast<std::size_t>(last - at));

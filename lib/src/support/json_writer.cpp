@@ -18,6 +18,8 @@ JsonWriter& JsonWriter::value(std::string_view text) {
   return raw({quoted.GetString(), quoted.GetSize()});
 }
 
+void JsonWriter::grow(std::size_t bytes) { buffer_.resize(2 * (size_ + bytes)); }
+
 JsonWriter& JsonWriter::line(std::size_t indent) {
   char* const start = room(indent + 2);
   char* out = start;

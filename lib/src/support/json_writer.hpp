@@ -21,7 +21,7 @@ class JsonWriter {
 
   // Keys are literals, which need no escaping.
   template <std::size_t N>
-  JsonWriter& key(const char (&name)[N]) {
+  [[gnu::always_inline]] JsonWriter& key(const char (&name)[N]) {
     char* out = start_value(N + 3);
     *out = '"';
     std::memcpy(out + 1, name, N - 1);
@@ -110,14 +110,16 @@ class JsonWriter {
   [[nodiscard]] std::string_view text() const noexcept { return {buffer_.data(), size_}; }
 
  private:
-  char* room(std::size_t bytes) {
+  void grow(std::size_t bytes);
+
+  [[gnu::always_inline]] char* room(std::size_t bytes) {
     if (buffer_.size() - size_ < bytes) [[unlikely]] {
-      buffer_.resize(2 * (size_ + bytes));
+      grow(bytes);
     }
     return buffer_.data() + size_;
   }
 
-  char* start_value(std::size_t bytes) {
+  [[gnu::always_inline]] char* start_value(std::size_t bytes) {
     char* out = room(bytes + 2);
     out[0] = ',';
     out[1] = ' ';

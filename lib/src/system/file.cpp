@@ -89,10 +89,6 @@ Bytes owned_bytes(std::string bytes) {
   return {*owner, owner};
 }
 
-void populate_pages(std::string_view mapped) noexcept {
-  ::madvise(const_cast<char*>(mapped.data()), mapped.size(), MADV_POPULATE_READ);
-}
-
 void release_pages(std::string_view mapped) noexcept {
   ::madvise(const_cast<char*>(mapped.data()), mapped.size(), MADV_DONTNEED);
 }

@@ -38,9 +38,6 @@ Bytes read_stream(int descriptor, const std::string& name);
 
 Bytes owned_bytes(std::string bytes);
 
-// Maps all the pages in one call, ahead of reading every byte.
-void populate_pages(std::string_view mapped) noexcept;
-
 // Lets go of the pages of a mapping that has been read; they come back from the page cache if needed.
 void release_pages(std::string_view mapped) noexcept;
 
