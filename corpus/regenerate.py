@@ -11,9 +11,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from ptxas import ptx_layout
-
 import ptxsig
+from ptxas import ptx_layout
 
 CORPUS = Path(__file__).resolve().parent
 NEED_SM_90 = {"launch", "tma"}

@@ -58,7 +58,7 @@ def test_mismatch_points_into_both_files_and_shows_fields():
     [
         "\ufeff#pragma once\r\n// caf\u00e9\r\nvoid gain(float* samples, float by, double bias);",
         "#include <stdbool.h>\nvoid gain(float new[static 1], float class, double bias);",
-        "typedef struct { float v[4]; } float4;\n#define REAL float\nnamespace {\nvoid gain(float4* p, REAL, double);\n}",
+        "typedef struct { float v[4]; } float4;\n#define R float\nnamespace {\nvoid gain(float4* p, R, double);\n}",
     ],
 )
 def test_reads_c_and_cxx_headers(header):
@@ -138,7 +138,8 @@ def test_prototype_may_use_the_sources_types():
     ],
 )
 def test_diff_sees_what_ptx_cannot(edits, expected):
-    source = 'struct Range { int first; float step; }; enum Mode {};\nextern "C" void k(Range r, const Range* all, float lo, float hi, Mode m);'
+    source = "struct Range { int first; float step; }; enum Mode {};\n"
+    source += 'extern "C" void k(Range r, const Range* all, float lo, float hi, Mode m);'
     write_ptx(
         "k.ptx", ".entry k(.param .align 4 .b8 a[8], .param .u64 b, .param .f32 c, .param .f32 d, .param .u32 e) {}"
     )

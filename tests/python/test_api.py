@@ -2,10 +2,9 @@ import gc
 import sys
 import textwrap
 
+import ptxsig
 import pytest
 from harness import BUILD, CORPUS, HEADER, ROOT, needs_toolkit, run, write, write_ptx
-
-import ptxsig
 
 
 def test_loads_paths_bytes_and_text():

@@ -1,7 +1,6 @@
 import numpy as np
-import pytest
-
 import ptxsig
+import pytest
 
 cupy = pytest.importorskip("cupy", reason="needs a GPU, with CuPy and PyTorch")
 torch = pytest.importorskip("torch", reason="needs a GPU, with CuPy and PyTorch")

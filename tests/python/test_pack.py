@@ -2,11 +2,10 @@ import ctypes
 import struct
 
 import numpy as np
+import ptxsig
 import pytest
 from harness import CORPUS, HEADER
 from python.arrays import DlpackArray, InterfaceArray
-
-import ptxsig
 
 BASICS = ptxsig.load(CORPUS / "basics.ptx")
 TYPES = ptxsig.load(CORPUS / "cuda_types.ptx")

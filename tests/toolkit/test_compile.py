@@ -59,7 +59,8 @@ def test_nvrtc_takes_the_usual_headers(first):
         "cuda/atomic",
     ]
     headers += ["cooperative_groups.h", "cooperative_groups/reduce.h", "cuda_bf16.h", "cuda_fp8.h", "cuda.h", "mma.h"]
-    body = 'static_assert(std::is_same_v<cuda::std::int64_t, long> && INT64_C(1) < INT32_MAX); printf("%f", std::sqrt(2.f));'
+    body = "static_assert(std::is_same_v<cuda::std::int64_t, long> && INT64_C(1) < INT32_MAX);"
+    body += 'printf("%f", std::sqrt(2.f));'
     write(
         "k.cu",
         "".join(f"#include <{name}>\n" for name in headers)

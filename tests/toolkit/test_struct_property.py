@@ -37,7 +37,8 @@ def random_record(rng, number, records):
             type_, depth = f"S{inner}", max(depth, records[inner]["depth"] + 1)
         members.append(f"{type_} {name}{rng.choice(['', '', '', '[3]', '[2][2]'])};")
     aligned = f"__align__({rng.choice([16, 32, 64])})" if rng.random() < 0.15 else ""
-    text = f"{'union' if is_union else 'struct'} {aligned} S{number} {': ' if bases else ''}{', '.join(bases)} {{ {' '.join(members)} }};"
+    head = f"{'union' if is_union else 'struct'} {aligned} S{number} {': ' if bases else ''}{', '.join(bases)}"
+    text = f"{head} {{ {' '.join(members)} }};"
     if is_packed:
         text = f"#pragma pack(push, {rng.choice([1, 2, 4])})\n{text}\n#pragma pack(pop)"
     return {"text": text, "fields": fields, "depth": depth, "is_union": is_union}

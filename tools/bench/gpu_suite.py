@@ -3,9 +3,8 @@
 import ctypes
 import timeit
 
-from measure import BIN, duration, output_of, race_loops, report, require
-
 import ptxsig
+from measure import BIN, duration, output_of, race_loops, report, require
 
 SOURCE = """
 __global__ void k(float* y, const float* x, float a, int n, double b, bool negate) {

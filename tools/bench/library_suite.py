@@ -8,9 +8,8 @@ from pathlib import Path
 
 import inputs
 import numpy as np
-from measure import BIN, race_calls, report, require
-
 import ptxsig
+from measure import BIN, race_calls, report, require
 
 
 def _results(pattern: str, file: Path | None = None) -> dict[str, dict[str, float]]:

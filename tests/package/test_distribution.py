@@ -1,0 +1,45 @@
+"""Wheels and system packages, each run outside the checkout."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from harness import BUILD, CORPUS, run
+
+pytestmark = pytest.mark.slow
+
+
+def expect_main_job(command):
+    assert "img::fill<float, 4u>" in run(command, "inspect", CORPUS / "basics.ptx").stdout
+    assert (
+        "param-size"
+        in run(command, "check", CORPUS / "basics.ptx", "--proto", "void gain(float*, double, double)", code=1).stdout
+    )
+
+
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_pip(way, repository):
+    quick = {**os.environ, "CMAKE_CXX_COMPILER_LAUNCHER": "ccache", "CMAKE_BUILD_PARALLEL_LEVEL": "2"}
+    run(sys.executable, "-m", "venv", "clean")
+    requirement = f"git+file://{repository}"
+    if way == "wheel":
+        run(sys.executable, "-m", "pip", "wheel", repository, "-w", "wheels", env=quick)
+        (requirement,) = Path("wheels").glob("ptxsig-*.whl")
+    run("clean/bin/pip", "install", requirement, env=quick)
+    expect_main_job("clean/bin/ptxsig")
+    program = f"import ptxsig; print(ptxsig.load('{CORPUS}/basics.ptx')['axpy<float>'].pack(0, 0, 3, 1)[16:].hex())"
+    assert run("clean/bin/python", "-I", "-c", program).stdout == "0000404001000000\n"
+    assert next(Path("clean").rglob("ptxsig/_native.pyi")).with_name("py.typed").exists()
+
+
+def test_deb_and_tarball():
+    run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", Path.cwd() / "packages")
+    (deb,), (tarball,) = (Path("packages").glob(pattern) for pattern in ("*.deb", "*.tar.gz"))
+    run("dpkg-deb", "-x", deb, "deb")
+    run("tar", "xf", tarball)
+    assert "libzstd1" in run("dpkg-deb", "-f", deb, "Depends").stdout
+    for prefix in (Path("deb/usr"), Path(tarball.name.removesuffix(".tar.gz"))):
+        expect_main_job(prefix / "bin/ptxsig")
+        assert (prefix / "share/man/man1/ptxsig.1").read_text().startswith(".TH PTXSIG")
+        assert "complete" in (prefix / "share/bash-completion/completions/ptxsig").read_text()
