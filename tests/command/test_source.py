@@ -80,6 +80,17 @@ def test_bad_source_never_becomes_int(content, cause):
     assert cause in ptxsig("check", CORPUS / "basics.ptx", "--source", write("host.h", content), code=2)
 
 
+def test_a_second_source_is_checked_against_the_first():
+    stale = write(
+        "host.h",
+        SOURCE.split("__global__")[0].replace("lo, hi", "hi, lo") + "void crop(float*, Box, Edge, Channel, Empty);",
+    )
+    assert "no fields to compare" in ptxsig("check", STRUCTS, "--source", stale)
+    for first, second in ((stale, CORPUS / "structs.cu"), (CORPUS / "structs.cu", stale)):
+        assert verdicts("check", STRUCTS, "--source", first, "--source", second) == ["error param-fields"]
+        assert "param-fields" in ptxsig("inspect", STRUCTS, "--source", first, "--source", second, code=1)
+
+
 def test_checking_nothing_fails():
     write("other.h", "void unrelated(int);")
     assert verdicts("check", STRUCTS, "--source", "other.h") == ["error nothing-checked"]
@@ -167,6 +178,10 @@ def test_templates_overloads_and_lambdas():
         template <> __global__ void twice<int>(int special) {}
         __global__ void library(std::pair<char, double> p, cuda::std::tuple<int, float> t, Derived<int> d) {}
         static __global__ void local(struct Opaque* p, void (*f)(int), const float (&row)[3], long double x) {}
+        namespace lib { inline namespace v2 { struct Point { int x; }; } }
+        __device__ float half_of(float x) { return x / 2; }
+        template <float (*F)(float)> __global__ void apply(lib::Point p) {}
+        template __global__ void apply<half_of>(lib::Point);
         void use() {
           ns::put<<<1, 1>>>(Vec<float>{}); twice<<<1, 1>>>(1.0); twice<<<1, 1>>>(1.0, (double*)0);
           twice<<<1, 1>>>([] __device__() {}); float row[3]; local<<<1, 1>>>(0, 0, row, 0);
@@ -175,7 +190,7 @@ def test_templates_overloads_and_lambdas():
         "--extended-lambda",
     )
     report = as_json("check", "k.ptx", "--source", "k.cu", "--fail-on", "warning")
-    assert (report["checked"], report["undeclared"]) == (6, ["twice<use()::'lambda'()>"])
+    assert (report["checked"], report["undeclared"]) == (7, ["twice<use()::'lambda'()>"])
     pair, _, derived = (param["host"] for param in kernels("k.ptx", "-k", "library", "--source", "k.cu")[0]["params"])
     assert [(field["name"], field["offset"]) for field in pair["fields"]] == [("first", 0), ("second", 8)]
     assert "fields" not in derived  # Part of them would be a guess.

@@ -46,6 +46,8 @@ TEST(Check, JudgesEachKindOfArgument) {
       {".u64 a", "Pf", "cudaTextureObject_t", "param-kind"},
       {".u64 a", "y", "cudaTextureObject_t", ""},
       {".u64 a", "PN2ns3BoxE", "struct Box*", ""},
+      {".u64 a", "PN2ns2v13BoxE", "ns::Box*", ""},
+      {".u64 a", "PN2ns3BoxE", "other::Box*", "param-pointee"},
       {".u64 a", "P3VecIfE", "Vec<double>*", "param-pointee"},
       {".u64 a", "P3Box", "float*", "param-pointee"},
       {".u8 a", "b", "char", "param-kind"},

@@ -50,6 +50,13 @@ TEST(Lookup, PrefersTheNameInFull) {
   EXPECT_EQ(module.kernel("k").symbol(), "_Z1kv");
 }
 
+TEST(Lookup, PassesOverInlineNamespacesAndTellsLiteralsApart) {
+  const Module module = module_with({"_ZN2ns2v11kEv", "_Z1jILj3EEvv", "_Z1jILi3EEvv"});
+  EXPECT_EQ(module.kernel("ns::k").name(), "ns::v1::k");
+  EXPECT_THAT(module.find("v1::ns::k"), IsEmpty());
+  EXPECT_EQ(module.kernel("j<3u>").symbol(), "_Z1jILj3EEvv");
+}
+
 TEST(Lookup, ChoosesAnOverloadByItsParameters) {
   const Module module = corpus("basics.ptx");
   EXPECT_EQ(module.kernel(Prototype::parse("void invert(float* pixels)")).symbol(), "_ZN3img6invertEPf");

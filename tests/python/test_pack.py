@@ -4,7 +4,7 @@ import struct
 import numpy as np
 import ptxsig
 import pytest
-from harness import CORPUS, HEADER
+from harness import CORPUS, HEADER, write
 from python.arrays import DlpackArray, InterfaceArray
 
 BASICS = ptxsig.load(CORPUS / "basics.ptx")
@@ -47,6 +47,10 @@ def test_packs_structs():
     reordered = np.array((3, 2, 1), [("hi", "f8"), ("lo", "f8"), ("tag", "i8")])
     for box in ((1, 2, 3), {"hi": 3, "lo": 2, "tag": 1}, reordered):
         assert known.pack(0, box, 1, 2, ()) == expected
+    head = type("Head", (ctypes.Structure,), {"_fields_": Box._fields_[:1]})
+    assert known.pack(0, type("Derived", (head,), {"_fields_": Box._fields_[1:]})(1, 2, 3), 1, 2, ()) == expected
+    with pytest.raises(ptxsig.MismatchError, match="typo"):
+        known.pack(0, {"hi": 3, "lo": 2, "tag": 1, "typo": 0}, 1, 2, ())
     with pytest.raises(ptxsig.UnknownError, match="members of `Box` are unknown"):
         bare.pack(0, (1, 2, 3), 1, 2, ())
     with pytest.raises(ptxsig.ArgumentError, match="12 bytes, not 24"):
@@ -58,6 +62,15 @@ def test_checks_an_array_inside_a_struct():
     assert draw.pack(0, ((0, 0, 0), (0, 0, 0), (0, 0), InterfaceArray()), 0)[32:40] == struct.pack("<Q", 0x1000)
     with pytest.raises(ptxsig.MismatchError, match=r"argument 2 `sprite`.*double"):
         draw.pack(0, ((0, 0, 0), (0, 0, 0), (0, 0), InterfaceArray("<f8")), 0)
+
+
+def test_arrays_for_a_pointer_to_a_struct():
+    write("k.h", "struct Pair { float a; int n; }; struct Point { float x, y; }; void k(Pair*, Point*);")
+    kernel = ptxsig.resolve(HEADER + ".entry k(.param .u64 a, .param .u64 b) {}", source="k.h")
+    assert kernel.pack(InterfaceArray("|V8"), InterfaceArray()) == kernel.pack(InterfaceArray("|u1"), 0x1000)
+    for wrong in ("<f8", "<f4", "|V4"):
+        with pytest.raises(ptxsig.MismatchError, match="argument 1"):
+            kernel.pack(InterfaceArray(wrong), 0)
 
 
 def test_takes_keywords_where_names_are_known():

@@ -92,6 +92,11 @@ def test_images_that_disagree():
     assert verdicts("diff", "k.lock", "k.fatbin") == []
 
 
+def test_a_body_is_no_part_of_a_relocatable_cubins_contract():
+    old = nvcc("__global__ void k(float* p) { *p = sinf(*p); }", "-cubin", "-rdc=true", output="old.cubin")
+    assert verdicts("diff", old, nvcc("__global__ void k(float* p) { *p = 1; }", "-cubin", output="new.cubin")) == []
+
+
 def test_lto_ir_is_named():
     nvcc(STRUCTS, "-c", "-rdc=true", "-gencode=arch=compute_80,code=lto_80", output="k.o")
     assert "LTO IR" in ptxsig("inspect", "k.o")

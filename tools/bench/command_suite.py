@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 from pathlib import Path
+from typing import Any
 
 import inputs
 from measure import BIN, PTXSIG, ROOT, Command, cost, output_of, race, report, require
@@ -12,7 +13,7 @@ CORPUS = ROOT / "corpus"
 NAMES_ONLY = ("sh", "-c", 'grep -hF .entry "$@" | cu++filt', "sh")
 
 
-def inspected(*arguments: str | Path) -> list[dict[str, str]]:
+def inspected(*arguments: str | Path) -> list[dict[str, Any]]:
     document = json.loads(output_of([PTXSIG, "inspect", "--format", "json", *arguments]))
     return [kernel for module in document["modules"] for kernel in module["kernels"]]
 
@@ -58,6 +59,36 @@ def inspect() -> None:
     report("inspect json: a pipe", ours, "grep | cu++filt", theirs)
 
 
+def places(kernel: dict[str, Any]) -> list[tuple[int, int]]:
+    return [(param["offset"], param["size"]) for param in kernel["params"]]
+
+
+def require_layouts(library: Path) -> None:
+    """Cubins against cuobjdump -elf on a sample, and PTX against the cubins of the same GPU."""
+    modules = json.loads(output_of([PTXSIG, "inspect", library, "--format", "json", "--arch", "sm_120"]))["modules"]
+    cubins: dict[tuple[str, str], list[list[tuple[int, int]]]] = {}
+    for module in modules:
+        for kernel in module["kernels"] if module["kind"] == "cubin" else []:
+            cubins.setdefault((module["target"].rstrip("af"), kernel["symbol"]), []).append(places(kernel))
+    ptx = [kernel for module in modules if module["kind"] == "ptx" for kernel in module["kernels"]]
+    twins = [kernel for kernel in ptx if ("sm_120", kernel["symbol"]) in cubins]
+    require(all(places(kernel) in cubins["sm_120", kernel["symbol"]] for kernel in twins), "PTX against cubins")
+
+    compared = 0
+    names = re.findall(r"\S+\.cubin", output_of(["cuobjdump", "-lelf", library]))
+    for name in names[:: len(names) // 8]:
+        subprocess.run(["cuobjdump", "-xelf", name, library], cwd=inputs.FOLDER, capture_output=True, check=True)
+        cubin = inputs.FOLDER / name
+        dump = output_of(["cuobjdump", "-elf", cubin])
+        sections = dict(re.findall(r"^\.nv\.info\.(\S+)\n(.*?)(?=^\.|\Z)", dump, re.DOTALL | re.MULTILINE))
+        for kernel in inspected(cubin):
+            listed = re.findall(r"Offset\s*: (\w+)\s+Size\s*: (\w+)", sections[kernel["symbol"]])
+            require(places(kernel) == sorted((int(at, 16), int(size, 16)) for at, size in listed), name)
+            compared += 1
+        cubin.unlink()
+    print(f"{library.name}: {len(twins)} PTX layouts equal their cubins', {compared} cubin layouts cuobjdump's")
+
+
 def libraries() -> None:
     for name in ("cusparse", "cublas", "cublasLt"):
         library = inputs.toolkit_library(name)
@@ -65,12 +96,14 @@ def libraries() -> None:
         require(sorted(kernel["symbol"] for kernel in inspected(library, "--images", "cubin")) == sorted(symbols), name)
         entries = entries_in(output_of(["sh", "-c", 'cuobjdump -ptx "$0" | grep -F .entry', library]))
         require([kernel["symbol"] for kernel in inspected(library, "--images", "ptx")] == entries, f"{name}'s PTX")
+        require_layouts(library)
         whole: Command = [PTXSIG, "inspect", library, "--format", "json"]
         ours, theirs = race([*whole, "--images", "ptx"], ["cuobjdump", "-ptx", library])
         report(f"inspect json: PTX in lib{name}", ours, "cuobjdump -ptx", theirs)
         ours, text, theirs = race(whole, whole[:3], ["cuobjdump", "-symbols", library])
         report(f"inspect json: all of lib{name}", ours, "cuobjdump -symbols", theirs)
         report("  as text", text, "cuobjdump -symbols", theirs)
+        print(f"  peak memory, with the mapped file: {cost(whole).megabytes:.0f} MB")
 
 
 def gate() -> None:

@@ -52,9 +52,10 @@ template <class Body>
 void run(benchmark::State& state, Body body) {
   body();
   const std::size_t before = allocations;
+  body();
+  const std::size_t for_one_launch = allocations - before;
   for ([[maybe_unused]] const auto step : state) body();
-  state.counters["allocations"] =
-      static_cast<double>((allocations - before) / static_cast<std::size_t>(state.iterations()));
+  state.counters["allocations"] = static_cast<double>(for_one_launch);
 }
 
 // Against the layout that the C++ compiler gives the struct.
@@ -104,7 +105,8 @@ void pack_copies(benchmark::State& state) {
     for (const Dynamic& each : all) {
       std::visit(
           [&](auto value) {
-            pointers.push_back(std::memcpy(copies.emplace_back(sizeof value).data(), &value, sizeof value));
+            pointers.push_back(
+                std::memcpy(copies.emplace_back(sizeof value).data(), static_cast<const void*>(&value), sizeof value));
           },
           each);
     }
@@ -160,15 +162,16 @@ void pack_c(benchmark::State& state) {
   ptxsig_module_free(module);
 }
 
-#define PTXSIG_AT_6_AND_24(name)        \
-  BENCHMARK(name<1>)->Name(#name "/6"); \
-  BENCHMARK(name<4>)->Name(#name "/24")
-
-PTXSIG_AT_6_AND_24(pack_by_hand);
-PTXSIG_AT_6_AND_24(pack_typed);
-PTXSIG_AT_6_AND_24(pack_copies);
-PTXSIG_AT_6_AND_24(pack_dynamic);
-PTXSIG_AT_6_AND_24(pack_c);
+BENCHMARK(pack_by_hand<1>)->Name("pack_by_hand/6");
+BENCHMARK(pack_by_hand<4>)->Name("pack_by_hand/24");
+BENCHMARK(pack_typed<1>)->Name("pack_typed/6");
+BENCHMARK(pack_typed<4>)->Name("pack_typed/24");
+BENCHMARK(pack_copies<1>)->Name("pack_copies/6");
+BENCHMARK(pack_copies<4>)->Name("pack_copies/24");
+BENCHMARK(pack_dynamic<1>)->Name("pack_dynamic/6");
+BENCHMARK(pack_dynamic<4>)->Name("pack_dynamic/24");
+BENCHMARK(pack_c<1>)->Name("pack_c/6");
+BENCHMARK(pack_c<4>)->Name("pack_c/24");
 
 }  // namespace
 }  // namespace ptxsig::bench

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tuple>
+#include <utility>
 
 #include "ptxsig/ptxsig.hpp"
 #include "support/text.hpp"
@@ -10,10 +11,8 @@ namespace ptxsig::bench {
 
 template <std::size_t Groups>
 auto values() {
-  constexpr std::uintptr_t address = 0x7f0000001000;
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  const std::tuple group{
-      reinterpret_cast<float*>(address), reinterpret_cast<const float*>(address), 2.0F, 1024, 0.5, true};
+  static float cell = 0;
+  const std::tuple group{&cell, &std::as_const(cell), 2.0F, 1024, 0.5, true};
   if constexpr (Groups == 1) {
     return group;
   } else {

@@ -97,8 +97,9 @@ class Converter {
     const auto has_name = [&](const Field& field) {
       return PySequence_Contains(names.ptr(), to_str(field.name).ptr()) == 1;
     };
-    const bool by_name =
-        !type.fields.empty() && type.role != Role::overlay && std::ranges::all_of(type.fields, has_name);
+    const bool by_name = !type.fields.empty() && type.role != Role::overlay &&
+                         std::ranges::all_of(type.fields, has_name) &&
+                         (!PyDict_Check(object.ptr()) || names.size() == type.fields.size());
     if (!by_name && (PyDict_Check(object.ptr()) || std::ranges::any_of(type.fields, has_name))) {
       throw Error(
           ErrorCode::mismatch,
@@ -144,7 +145,9 @@ class Converter {
     if (!has_members(type)) refuse(object, type);
     if (!is_instance(object, "ctypes", "Structure")) return from_sequence(object, type);
     nb::list names;
-    for (const nb::handle field : object.attr("_fields_")) names.append(field[0]);
+    for (const nb::handle base : object.type().attr("__mro__")[nb::slice(nb::none(), nb::none(), nb::int_(-1))]) {
+      for (const nb::handle field : base.attr("__dict__").attr("get")("_fields_", nb::tuple())) names.append(field[0]);
+    }
     return from_names(object, type, names);
   }
 

@@ -72,6 +72,8 @@ Host host_named(std::string_view name) {
 
 NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   using namespace ptxsig::python;
+  // Classes of arrays are remembered for good, and with them the globals of their modules.
+  nb::set_leak_warnings(false);
   nb::register_exception_translator(translate);
   module.attr("__version__") = PTXSIG_VERSION;
   bind_model(module);

@@ -14,7 +14,7 @@ namespace {
 
 std::string spelled(const Type& type) {
   if (!type.name.empty()) return ticked(type.name);
-  const std::string text = to_string(type);
+  std::string text = to_string(type);
   if (type.kind == Kind::opaque && type.role != Role::word) return text;
   return (text.starts_with('8') ? "an " : "a ") + text;
 }
@@ -71,6 +71,11 @@ class Comparison {
     if (is_class && (!expected.type->is_named() || expected.type->name == given.type->name)) {
       return formatted("use the kernel's own definition of {}", spelled(*given.type));
     }
+    if (expected.size == given.size && expected.align != given.align && !expected.type->is_named()) {
+      return formatted("pass a type that is aligned to {}", expected.align);
+    }
+    if (expected.type->name == given.type->name)
+      return "pass a type of fixed width; this one differs between platforms";
     const Type* innermost = given.type.get();
     while (innermost->element) innermost = innermost->element.get();
     const bool is_undeclared = innermost->kind == Kind::opaque && innermost->is_named();

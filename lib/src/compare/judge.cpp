@@ -79,7 +79,9 @@ class Judge {
  private:
   static std::optional<Rule> unless(bool fits, Rule rule) { return fits ? std::nullopt : std::optional(rule); }
 
-  static std::optional<Rule> names(const Type& kernel, const Type& caller) {
+  std::optional<Rule> names(const Type& kernel, const Type& caller) {
+    if (caller.kind == Kind::structure && !caller.fields.empty())
+      pass("the kernel has the type's name, but no fields to compare");
     return unless(cxx::is_same_type_name(kernel.name, caller.name), Rule::param_kind);
   }
 

@@ -144,7 +144,7 @@ class ContractDiff {
     pair_nearest(group);
     for (const PlacedKernel& was : group.before) {
       findings_.emplace_back(Rule::kernel_removed, was.item->name,
-                             formatted("the kernel {} is gone from {}", ticked(was.item->name), was.module->path),
+                             formatted("the kernel {} is gone; it was in {}", ticked(was.item->name), was.module->path),
                              successor_of(*was.module));
     }
     for (const PlacedKernel& is : group.after) {
@@ -193,7 +193,7 @@ class ContractDiff {
       const std::string& name = was.item->name;
       if (group.after.empty()) {
         findings_.emplace_back(Rule::variable_removed, name,
-                               formatted("the variable {} is gone from {}", ticked(name), was.module->path),
+                               formatted("the variable {} is gone; it was in {}", ticked(name), was.module->path),
                                successor_of(*was.module));
       } else if (std::ranges::none_of(group.after, [&](const auto& is) { return is.item->size == was.item->size; })) {
         findings_.emplace_back(Rule::variable_size, name,

@@ -170,9 +170,9 @@ class MangledParser : public itanium::AbstractManglingParser<MangledParser, Node
     return Base::parseUnqualifiedName(arguments...);
   }
 
-  Node* parseSourceName(NameState* state) {
+  Node* parseSourceName(NameState* /*unused*/) {
     const char* const start = First;
-    Node* name = Base::parseSourceName(state);
+    Node* name = Base::parseSourceName(nullptr);
     if (name == nullptr) return nullptr;
     std::string_view word(start, First);
     word.remove_prefix(std::min(word.find_first_not_of("0123456789"), word.size()));

@@ -174,15 +174,21 @@ void append_arguments_key(const Segment& segment, std::string& key) {
 
 // Compares innermost segments first. `either_may_be_shorter` is for two spellings of which neither is the authority.
 Fit fit_paths(const Name& query, const Name& name, bool either_may_be_shorter) {
+  if (either_may_be_shorter && query.path.size() > name.path.size()) return fit_paths(name, query, true);
   if (query.suffix != name.suffix || query.path.empty() != name.path.empty()) return Fit::none;
-  const bool must_be_whole = query.is_rooted || (query.path.size() > name.path.size() && !either_may_be_shorter);
-  if (must_be_whole && query.path.size() != name.path.size()) return Fit::none;
+  if (query.path.size() > name.path.size() || (query.is_rooted && query.path.size() < name.path.size())) {
+    return Fit::none;
+  }
 
   Fit result = query.path.size() == name.path.size() ? Fit::full : Fit::partial;
-  auto wanted = query.path.rbegin();
-  for (auto segment = name.path.rbegin(); wanted != query.path.rend() && segment != name.path.rend();
-       ++wanted, ++segment) {
-    if (wanted->word != segment->word) return Fit::none;
+  auto segment = name.path.rbegin();
+  for (auto wanted = query.path.rbegin(); wanted != query.path.rend(); ++wanted, ++segment) {
+    // A symbol does not show which namespaces are inline, so any may have been left out.
+    while (wanted != query.path.rbegin() && segment != name.path.rend() && segment->word != wanted->word &&
+           !segment->has_arguments) {
+      ++segment;
+    }
+    if (segment == name.path.rend() || wanted->word != segment->word) return Fit::none;
     if (wanted->has_arguments != segment->has_arguments) result = Fit::partial;
     if (!wanted->has_arguments) continue;
     if (!segment->has_arguments && !either_may_be_shorter) return Fit::none;

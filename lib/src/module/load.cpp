@@ -75,7 +75,7 @@ void read_plain(Input& input, ImageKind kind, const LoadOptions& options) {
   const auto lines = kind == ImageKind::ptx ? std::make_shared<const LineIndex>(bytes) : nullptr;
   for (Image& image : images) {
     image.source = input.name;
-    image.content = [bytes] { return bytes; };
+    image.content = [kept = input.content.bytes] { return kept; };
     image.lines = lines;
   }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -59,15 +60,23 @@ std::vector<NameIndex::Match> NameIndex::find(std::string_view name) const {
   parse_names(bucket);
 
   std::vector<Match> matches;
-  // The second key is for a query that leaves out trailing template arguments.
-  for (const bool with_arguments : {true, false}) {
-    const auto places = bucket.by_key.find(query.key(query.path.size(), with_arguments));
+  // The later keys are for a query that leaves out inner namespaces or trailing template arguments.
+  const std::size_t segments = query.path.size();
+  for (const std::string& key :
+       {query.key(segments, true), query.key(1, true), query.key(segments, false), query.key(1, false)}) {
+    const auto places = bucket.by_key.find(key);
     if (places == bucket.by_key.end() || !matches.empty()) continue;
     for (const std::size_t place : places->second) {
       const cxx::Fit fit = cxx::fit(query, bucket.names[place]);
       if (fit != cxx::Fit::none) matches.push_back({bucket.members[place], fit});
     }
   }
+  // k<3> and k<3u> differ only in how they are spelled.
+  const auto is_spelled_so = [&](const Match& match) {
+    return match.fit == cxx::Fit::full && name.ends_with('>') && cxx::demangled_name(symbols_[match.index]) == name;
+  };
+  if (matches.size() > 1 && std::ranges::any_of(matches, is_spelled_so))
+    std::erase_if(matches, std::not_fn(is_spelled_so));
   return matches;
 }
 

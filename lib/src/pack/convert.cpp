@@ -28,7 +28,7 @@ std::string text_of(Whole number) {
 std::string text_of(const Value& value) {
   if (const auto* number = std::get_if<Value::Integer>(&value.content)) return text_of(whole_of(*number));
   if (const auto* number = std::get_if<Value::Real>(&value.content)) {
-    return std::isinf(number->nearest) && !number->exact ? "the number" : formatted("{}", number->nearest);
+    return formatted("{}{}", number->exact ? "" : "a number near ", number->nearest);
   }
   if (const auto* truth = std::get_if<bool>(&value.content)) return *truth ? "true" : "false";
   return "a list";
@@ -46,7 +46,11 @@ Whole as_whole(const Type& type, const Value& value) {
   if (truth != nullptr && !may_be_address) return {*truth ? 1U : 0U, false};
   if (real == nullptr || type.kind == Kind::pointer)
     refuse(type, value, may_be_address ? "it takes an address" : "it takes one number");
-  if (!real->exact || real->nearest != std::trunc(real->nearest)) refuse(type, value, "it takes a whole number");
+  if (!real->exact || real->nearest != std::trunc(real->nearest)) {
+    refuse(type, value,
+           std::fabs(real->nearest) < 0x1p53 ? "it takes a whole number"
+                                             : "write a whole number of this size with digits alone");
+  }
   if (std::fabs(real->nearest) >= 0x1p128) refuse(type, value, "it is out of range");
   return {static_cast<Uint128>(std::fabs(real->nearest)), real->nearest < 0};
 }

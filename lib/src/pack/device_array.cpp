@@ -1,5 +1,7 @@
 #include "pack/device_array.hpp"
 
+#include <algorithm>
+
 #include "compare/judge.hpp"
 #include "model/type.hpp"
 #include "ptxsig/error.hpp"
@@ -8,17 +10,25 @@
 namespace ptxsig {
 namespace {
 
+bool is_storage_for(const Type& pointee, const Type& element);
+
+bool is_made_of(const Type& part, const Type& element) {
+  const auto param_of = [](const Type& type) { return caller_param({}, static_type(type), Evidence::symbol); };
+  return is_storage_for(part, element) || !judge(param_of(part), param_of(element)).error;
+}
+
 // Frameworks have no arrays of vectors or structs: they keep floats for a float4*, and bytes for a struct.
 bool is_storage_for(const Type& pointee, const Type& element) {
   if (pointee.kind == Kind::vector || pointee.kind == Kind::array) {
     if (element.kind == Kind::structure) return element.size == pointee.size;
-    const Param part = caller_param({}, pointee.element, Evidence::symbol);
-    return is_storage_for(*pointee.element, element) ||
-           !judge(part, caller_param({}, static_type(element), Evidence::prototype)).error;
+    return is_made_of(*pointee.element, element);
   }
   if (pointee.kind == Kind::opaque) return true;  // Only its name is known.
   const bool is_bytes = element.kind == Kind::integer && element.size == 1;
-  return pointee.kind == Kind::structure && (is_bytes || element.size == pointee.size);
+  if (pointee.kind != Kind::structure) return false;
+  if (is_bytes || (element.kind == Kind::structure && element.size == pointee.size)) return true;
+  return !pointee.fields.empty() &&
+         std::ranges::all_of(pointee.fields, [&](const Field& field) { return is_made_of(*field.type, element); });
 }
 
 }  // namespace

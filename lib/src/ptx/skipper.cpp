@@ -51,6 +51,7 @@ HWY_INLINE bool is_dull(const char* bytes, std::size_t count) {
   const hn::CappedTag<std::uint8_t, width> tag;
   alignas(16) static constexpr std::array<std::uint8_t, 16> by_low_bits{1, 0, '"', 0,   0, 0,   0, 0,
                                                                         0, 0, 0,   '{', 0, '}', 0, '/'};
+  if (hn::Lanes(tag) < by_low_bits.size()) return false;  // With no vectors, there is no such look-up.
   const auto table = hn::LoadDup128(tag, by_low_bits.data());
   auto least = hn::Set(tag, 0xff);
   for (std::size_t lane = 0; lane < count; lane += hn::Lanes(tag)) {

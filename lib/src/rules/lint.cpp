@@ -124,7 +124,8 @@ Findings lint(std::span<const Module> modules, const LintOptions& options) {
     // A module of variables or device functions alone is normal among those to be linked.
     const bool has_kernels =
         std::ranges::any_of(module.images(), [](const Image& image) { return !image.entries.empty(); });
-    if (!has_kernels && !(options.link && modules.size() > 1) && module.unread_images().empty()) {
+    const bool is_linked = options.link && modules.size() > 1;
+    if (!has_kernels && !is_linked && module.unread_images().empty()) {
       findings.emplace_back(Rule::no_kernels, "", module.source() + " has no kernels", module_location(module),
                             "a template kernel has no code until it is instantiated");
     }

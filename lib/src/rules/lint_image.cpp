@@ -19,6 +19,7 @@ std::string param_name(const Entry& entry, const DeclaredParam& param) {
 
 std::string largest_params(const Entry& entry) {
   std::vector<const DeclaredParam*> params;
+  params.reserve(entry.params.size());
   for (const DeclaredParam& param : entry.params) params.push_back(&param);
   std::ranges::stable_sort(params, std::greater(), &DeclaredParam::size);
   params.resize(std::min<std::size_t>(params.size(), 3));

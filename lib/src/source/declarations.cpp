@@ -20,13 +20,28 @@ namespace {
 
 constexpr std::string_view probe_prefix = "ptxsig_";
 
+// A demangler prints a function's address as &f(float), where source code has &f.
+std::string without_parameter_lists(std::string name) {
+  for (std::size_t at = 0; (at = name.find('&', at)) != std::string::npos; ++at) {
+    const std::size_t open = name.find_first_of("(,", at);
+    if (open == std::string::npos || name[open] != '(' || !is_word_char(name[at + 1])) continue;
+    std::size_t end = open + 1;
+    for (std::size_t depth = 1; depth != 0 && end < name.size(); ++end) {
+      if (name[end] == '(') ++depth;
+      if (name[end] == ')') --depth;
+    }
+    name.erase(open, end - open);
+  }
+  return name;
+}
+
 std::string kernel_probes(std::span<const Kernel> kernels) {
   // sizeof makes clang instantiate the classes that a kernel takes by value.
   std::string text =
       "template <decltype(sizeof 0)...> struct ptxsig_Sizes {};\n"
       "template <class R, class... A> ptxsig_Sizes<sizeof(A)...> ptxsig_complete(R (*)(A...));\n";
   for (std::size_t i = 0; i < kernels.size(); ++i) {
-    const std::string name = spoken(kernels[i].name());
+    const std::string name = without_parameter_lists(spoken(kernels[i].name()));
     if (cxx::is_unspeakable(name) || !is_plain(name)) continue;
     const std::string params =
         spoken(joined(kernels[i].params(), ", ", [](const Param& param) { return param.type->name; }));

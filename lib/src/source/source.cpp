@@ -16,56 +16,61 @@ struct Source::State {
   std::vector<Module> modules;
   std::vector<std::string> paths;
   std::deque<Declarations> files;
-  std::unordered_map<const Entry*, const Prototype*> by_entry;
+  // For each kernel, its declaration in each file that has one.
+  struct Claim {
+    const Declarations* file;
+    const Prototype* prototype;
+  };
+  std::unordered_map<const Entry*, std::vector<Claim>> by_entry;
   Findings missing;
   TypeTable types;
 
-  void pair(const Kernel& kernel, const Prototype& prototype) {
-    for (const Definition& definition : kernel.definitions()) by_entry.emplace(definition.entry, &prototype);
+  void pair(const Kernel& kernel, Claim claim) {
+    for (const Definition& definition : kernel.definitions()) by_entry[definition.entry].push_back(claim);
   }
 
-  [[nodiscard]] const Prototype* find(const Kernel& kernel) const {
+  [[nodiscard]] std::span<const Claim> claims_on(const Kernel& kernel) const {
     const auto found = by_entry.find(kernel.definitions().front().entry);
-    return found != by_entry.end() ? found->second : nullptr;
+    return found != by_entry.end() ? std::span(found->second) : std::span<const Claim>();
   }
 
-  // Pairs the declaration with a kernel of its name in each module; false where there is none to take.
-  bool claim(const Prototype& prototype, bool must_fit) {
-    bool claimed = false;
+  // Pairs the declaration with a kernel of its name in each module; false where its file has taken them all.
+  bool take(Claim claim, bool must_fit) {
+    bool has_taken = false;
     for (const Module& module : modules) {
       const Kernel* best = nullptr;
-      std::size_t fewest = 0;
-      const std::vector<Kernel> named = module.find("::" + prototype.name);
+      std::ptrdiff_t fewest = 0;
+      const std::vector<Kernel> named = module.find("::" + claim.prototype->name);
       for (const Kernel& kernel : named) {
-        if (is_template(kernel)) continue;
-        const Findings findings = kernel.check(prototype);
-        // Another source file may declare a kernel that is taken, and that is not a missing kernel.
-        const Prototype* owner = find(kernel);
-        claimed = claimed || (owner != nullptr && !has_errors(findings));
-        if (owner != nullptr || (must_fit && has_errors(findings))) continue;
-        const auto faults = static_cast<std::size_t>(
-            std::ranges::count_if(findings, [](const Finding& f) { return f.severity != Severity::note; }));
+        if (is_template(kernel) || std::ranges::count(claims_on(kernel), claim.file, &Claim::file) != 0) continue;
+        const Findings findings = kernel.check(*claim.prototype);
+        // Another file's kernel of the same name, which that file's declaration fits.
+        const bool is_elsewhere = modules.size() > 1 && !claims_on(kernel).empty();
+        if ((must_fit || is_elsewhere) && has_errors(findings)) continue;
+        const std::ptrdiff_t faults =
+            std::ssize(findings) - std::ranges::count(findings, Severity::note, &Finding::severity);
         if (best == nullptr || faults < fewest) std::tie(best, fewest) = std::pair(&kernel, faults);
       }
-      if (best != nullptr) pair(*best, prototype);
-      claimed = claimed || best != nullptr;
+      if (best != nullptr) pair(*best, claim);
+      has_taken = has_taken || best != nullptr;
     }
-    return claimed;
+    return has_taken;
   }
 
   // Overloads that fit choose first, and kernels before the host functions that share their names.
   void pair_functions() {
-    std::vector<const Declaration*> open;
+    std::vector<std::pair<const Declarations*, const Declaration*>> open;
     for (const Declarations& file : files) {
-      for (const Declaration& declaration : file.functions) open.push_back(&declaration);
+      for (const Declaration& declaration : file.functions) open.emplace_back(&file, &declaration);
     }
     for (const bool is_global : {true, false}) {
       for (const bool must_fit : {true, false}) {
-        std::erase_if(open,
-                      [&](const Declaration* d) { return d->is_global == is_global && claim(d->prototype, must_fit); });
+        std::erase_if(open, [&](const auto& item) {
+          return item.second->is_global == is_global && take({item.first, &item.second->prototype}, must_fit);
+        });
       }
     }
-    for (const Declaration* declaration : open) {
+    for (const auto& [file, declaration] : open) {
       if (!declaration->is_required) continue;
       const Prototype& prototype = declaration->prototype;
       const std::string holder = modules.size() == 1 ? modules.front().source() + " has no" : "no module has the";
@@ -85,26 +90,36 @@ Source Source::read(std::span<const std::string> paths, std::span<const Module> 
 
   for (const std::string& path : paths) {
     const Declarations& file = state->files.emplace_back(read_declarations(path, kernels, options));
-    for (const auto& [index, prototype] : file.instances) state->pair(kernels[index], prototype);
+    for (const auto& [index, prototype] : file.instances) state->pair(kernels[index], {&file, &prototype});
     state->types.insert(file.types.begin(), file.types.end());
   }
   state->pair_functions();
   return Source(state);
 }
 
-const Prototype* Source::declaration_of(const Kernel& kernel) const { return state_->find(kernel); }
+const Prototype* Source::declaration_of(const Kernel& kernel) const {
+  const auto claims = state_->claims_on(kernel);
+  return claims.empty() ? nullptr : claims.front().prototype;
+}
 
 Kernel Source::refine(const Kernel& kernel) const {
-  const Prototype* declaration = declaration_of(kernel);
-  return declaration != nullptr ? kernel.with(*declaration) : kernel;
+  Kernel refined = kernel;
+  for (const State::Claim& claim : state_->claims_on(kernel)) refined = refined.with(*claim.prototype);
+  return refined;
 }
 
 CheckReport Source::check(std::span<const Kernel> kernels) const {
   CheckReport report;
   for (const Kernel& kernel : kernels) {
-    if (const Prototype* declaration = declaration_of(kernel)) {
+    // Each further file is checked against what the earlier ones showed, fields included.
+    Kernel known = kernel;
+    for (const State::Claim& claim : state_->claims_on(kernel)) {
+      Findings findings = known.check(*claim.prototype);
+      if (!has_errors(findings)) known = known.with(*claim.prototype);
+      std::ranges::move(findings, std::back_inserter(report.findings));
+    }
+    if (declaration_of(kernel) != nullptr) {
       ++report.checked;
-      std::ranges::move(kernel.check(*declaration), std::back_inserter(report.findings));
       continue;
     }
     report.undeclared.push_back(kernel.name());

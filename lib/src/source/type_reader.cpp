@@ -149,7 +149,7 @@ TypeRef TypeReader::record(CXType type, bool with_fields, std::size_t depth) {
   const CXCursor declaration = clang.getTypeDeclaration(type);
   require_valid(declaration);
   Type result{.kind = Kind::structure, .size = size_of(type), .align = align_of(type), .name = name_of(type)};
-  const TypeRef known = cxx::builtin_type(result.name, model_);
+  TypeRef known = cxx::builtin_type(result.name, model_);
   if (known &&
       (result.size == 0 || (known->size == result.size && (known->align == 0 || known->align == result.align))))
     return known;

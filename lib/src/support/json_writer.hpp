@@ -25,7 +25,7 @@ class JsonWriter {
     char* out = start_value(N + 3);
     *out = '"';
     std::memcpy(out + 1, name, N - 1);
-    std::memcpy(out + N, "\": ", 3);
+    std::copy_n("\": ", 3, out + N);
     size_ += N + 3;
     needs_comma_ = false;
     return *this;

@@ -33,7 +33,7 @@ Bytes read_into_memory(int descriptor, const std::string& name, std::size_t capa
   for (;; capacity = std::min<std::size_t>(capacity * 2, limits::stream_bytes + 1)) {
     char* grown = static_cast<char*>(std::realloc(memory.get(), capacity));
     if (grown == nullptr) throw std::bad_alloc();
-    static_cast<void>(memory.release());
+    [[maybe_unused]] const char* const moved_by_realloc = memory.release();
     memory.reset(grown);
     while (size < capacity) {
       const ssize_t got = ::read(descriptor, grown + size, capacity - size);

@@ -121,17 +121,17 @@ void append_variables(std::string& text, const Module& module, std::size_t width
   if (!shown.empty()) table.append_to(text += '\n', width);
 }
 
-// A stretch of one module's kernels.
-struct Batch {
+// Some of one module's kernels.
+struct Stretch {
   const Listed* listed;
   std::size_t first, last, count;
 };
 
-void append_batch(std::string& text, const Batch& batch, const Options& options, std::size_t width) {
-  const Module& module = *batch.listed->module;
-  if (batch.first == 0) text += heading_of(module);
-  for (std::size_t i = batch.first; i < batch.last; ++i) {
-    const Kernel whole = batch.listed->kernels ? (*batch.listed->kernels)[i] : module.kernel_at(i);
+void append_stretch(std::string& text, const Stretch& stretch, const Options& options, std::size_t width) {
+  const Module& module = *stretch.listed->module;
+  if (stretch.first == 0) text += heading_of(module);
+  for (std::size_t i = stretch.first; i < stretch.last; ++i) {
+    const Kernel whole = stretch.listed->kernels ? (*stretch.listed->kernels)[i] : module.kernel_at(i);
     const auto groups = group_by_signature(whole.definitions());
     for (const std::vector<Definition>& group : groups) {
       const Kernel kernel = groups.size() == 1 ? whole : whole.restricted_to(group);
@@ -139,29 +139,39 @@ void append_batch(std::string& text, const Batch& batch, const Options& options,
                     width);
     }
   }
-  if (batch.last == batch.count && options.request.kernel.empty()) append_variables(text, module, width);
+  if (stretch.last == stretch.count && options.request.kernel.empty()) append_variables(text, module, width);
 }
 
 }  // namespace
 
 void print_listing_text(std::span<const Listed> listing, const Options& options) {
-  constexpr std::size_t batch_size = 96;
-  std::vector<Batch> batches;
+  constexpr std::size_t job_size = 96;  // In kernels and headings.
+  std::vector<std::vector<Stretch>> jobs(1);
+  std::size_t filled = 0;
   for (const Listed& listed : listing) {
     const std::size_t count = listed.kernels ? listed.kernels->size() : listed.module->kernel_count();
     if (count == 0 && !options.request.kernel.empty()) continue;
-    for (std::size_t first = 0; first == 0 || first < count; first += batch_size) {
-      batches.push_back({&listed, first, std::min(count, first + batch_size), count});
+    for (std::size_t first = 0; first == 0 || first < count; first += job_size) {
+      if (filled >= job_size) {
+        jobs.emplace_back();
+        filled = 0;
+      }
+      jobs.back().push_back({&listed, first, std::min(count, first + job_size), count});
+      filled += 1 + jobs.back().back().last - first;
     }
   }
   const std::size_t width = options.wide ? 0 : terminal_width();
   std::vector<std::string> texts(worker_count());
-  const auto write_batch = [&](std::size_t index, std::size_t worker) -> std::string_view {
-    texts[worker] = index != 0 && batches[index].first == 0 ? "\n" : "";
-    append_batch(texts[worker], batches[index], options, width);
-    return texts[worker];
+  const auto write_job = [&](std::size_t index, std::size_t worker) -> std::string_view {
+    std::string& text = texts[worker];
+    text.clear();
+    for (const Stretch& stretch : jobs[index]) {
+      if (stretch.first == 0 && &stretch != jobs.front().data()) text += '\n';
+      append_stretch(text, stretch, options, width);
+    }
+    return text;
   };
-  parallel_in_order(batches.size(), write_batch, print);
+  parallel_in_order(jobs.size(), write_job, print);
 }
 
 }  // namespace ptxsig::command
