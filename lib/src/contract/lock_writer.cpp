@@ -43,40 +43,59 @@ std::string kernel_text(const KernelContract& kernel, const ModuleContract& modu
   return std::string(json.end_array().end_object().text());
 }
 
-std::string module_text(const ModuleContract& module) {
-  JsonWriter json;
-  // Sorting the text, which starts with the name, also orders kernels that differ only further on.
+// In pieces, so that the kernels, which are nearly all of a lock file, are copied only once more.
+struct ModuleText {
+  std::string head;
   std::vector<std::string> kernels;
-  kernels.reserve(module.kernels.size());
-  for (const KernelContract& kernel : module.kernels) kernels.push_back(kernel_text(kernel, module, json));
-  std::ranges::sort(kernels);
+  std::string tail;
+};
+
+ModuleText module_text(const ModuleContract& module) {
+  JsonWriter json;
+  ModuleText text;
+  text.kernels.reserve(module.kernels.size());
+  for (const KernelContract& kernel : module.kernels) text.kernels.push_back(kernel_text(kernel, module, json));
+  // Sorting the text, which starts with the name, also orders kernels that differ only further on.
+  std::ranges::sort(text.kernels);
 
   json.restart();
   json.begin_object().field("path", module.path).field_if_set("version", to_string(module.version));
   json.field_if_set("address_size", module.address_size);
   write_codes(json, module.codes);
-  json.line(4).key("kernels").begin_array();
-  for (const std::string& kernel : kernels) json.line(6).raw(kernel);
+  text.head = json.line(4).key("kernels").begin_array().text();
+
+  json.restart();
   json.closing_line(4).end_array().line(4).key("variables").begin_array();
   for (const VariableContract& variable : module.variables) {
     json.line(6).begin_object().field("name", variable.name).field("space", to_string(variable.space));
     json.field("size", variable.size).end_object();
   }
-  return std::string(json.closing_line(4).end_array().end_object().text());
+  text.tail = json.closing_line(4).end_array().end_object().text();
+  return text;
 }
 
 }  // namespace
 
 std::string write_lock(const ContractData& contract) {
-  std::vector<std::string> modules(contract.modules.size());
+  std::vector<ModuleText> modules(contract.modules.size());
   parallel_for(modules.size(),
                [&](std::size_t i, std::size_t /*worker*/) { modules[i] = module_text(contract.modules[i]); });
   std::string text = formatted(R"({{"ptxsig_lock": {}, "modules": [)", lock_format);
-  std::size_t size = text.size();
-  for (const std::string& module : modules) size += module.size() + 8;
+  constexpr std::size_t longest_separator = 8;
+  std::size_t size = text.size() + longest_separator;
+  for (const ModuleText& module : modules) {
+    size += longest_separator + module.head.size() + module.tail.size();
+    for (const std::string& kernel : module.kernels) size += longest_separator + kernel.size();
+  }
   text.reserve(size);
-  for (const std::string& module : modules) text.append(&module == modules.data() ? "\n  " : ",\n  ").append(module);
-  return text += "\n]}\n";
+  for (const ModuleText& module : modules) {
+    text.append(&module == modules.data() ? "\n  " : ",\n  ").append(module.head);
+    for (const std::string& kernel : module.kernels)
+      text.append(&kernel == module.kernels.data() ? "\n      " : ",\n      ").append(kernel);
+    text.append(module.tail);
+  }
+  text.append("\n]}\n");
+  return text;
 }
 
 }  // namespace ptxsig
