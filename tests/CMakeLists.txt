@@ -21,6 +21,8 @@ gtest_discover_tests(ptxsig_tests DISCOVERY_MODE PRE_TEST)
 add_library(ptxsig_fake_driver SHARED driver/fake_driver.cpp)
 set_target_properties(ptxsig_fake_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                                                     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/fake_driver")
+# Its handles are integers, so like the real driver it must carry no C++ function types for UBSan to compare.
+target_compile_options(ptxsig_fake_driver PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
 ptxsig_add_tests(ptxsig_driver_tests driver/driver_test.cpp)
 target_link_libraries(ptxsig_driver_tests PRIVATE ptxsig_fake_driver)
 gtest_discover_tests(ptxsig_driver_tests DISCOVERY_MODE PRE_TEST)
