@@ -103,3 +103,25 @@ def test_wrong_calls_raise_before_any_launch(module):
         with pytest.raises(ptxsig.Error, match=reason):
             module["axpy<half, 2>"].launch(N // 256, 256, *arguments)
     assert (y == 1).all()
+
+
+def test_pycuda_in_its_own_context():
+    driver = pytest.importorskip("pycuda.driver", reason="needs PyCUDA")
+    from pycuda import gpuarray
+
+    source = 'extern "C" __global__ void k(double* y, bool add, float4 v, short s) { *y += add ? v.w + s : 0; }'
+    module = ptxsig.load(source, compiler="nvrtc")
+    kernel = module["k"].with_prototype("double*, bool, float4, short")
+    driver.init()
+    context = driver.Device(0).make_context()
+    try:
+        y = gpuarray.to_gpu(np.ones(1))
+        kernel.launch(1, 1, y, True, (0, 0, 0, 20), 300)
+        assert y.get()[0] == 321
+        prepared = driver.module_from_buffer(module.ptx.encode()).get_function("k").prepare(kernel.struct_format)
+        prepared.prepared_call((1, 1), (1, 1, 1), y.gpudata, True, np.float32([0, 0, 0, 4]).tobytes(), 50)
+        assert y.get()[0] == 375
+        with pytest.raises(ptxsig.Error, match="double"):
+            kernel.launch(1, 1, gpuarray.to_gpu(np.ones(1, "f")), True, (0, 0, 0, 0), 0)
+    finally:
+        context.pop()
