@@ -189,6 +189,7 @@ Image read_cubin(std::string_view bytes) {
     }
     const bool is_function = GELF_ST_TYPE(symbol.entry.st_info) == STT_FUNC;
     if (is_function && (symbol.entry.st_other & is_kernel) != 0 && symbol.section != SHN_UNDEF) {
+      if (symbol.name.empty()) throw Error(ErrorCode::syntax, "damaged: a kernel has no name");
       const auto info = infos.extract(symbol.name);
       if (!info) throw Error(ErrorCode::syntax, formatted("damaged: {} has no .nv.info section", ticked(symbol.name)));
       Entry& entry = image.entries.emplace_back();
