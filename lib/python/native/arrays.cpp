@@ -118,8 +118,7 @@ DeviceArray from_dlpack(nb::handle object, Call& call) {
   const auto device_type = nb::cast<std::int32_t>(nb::int_(object.attr("__dlpack_device__")()[0]));
   if (device_type != dlpack::cuda && device_type != dlpack::cuda_managed) return {.on_device = false};
   // The producer makes the stream that it is told of wait. 1 is the legacy default stream, and -1 is none.
-  CUstream_st* const stream =
-      call.stream.value_or(call.producers.streams.empty() ? nullptr : call.producers.streams.front());
+  CUstream_st* const stream = call.launch_stream();
   const nb::int_ number =
       !call.is_launch ? nb::int_(-1) : nb::int_(stream == nullptr ? 1 : reinterpret_cast<std::uintptr_t>(stream));
   if (call.is_launch) call.producers.add_stream(stream);

@@ -22,6 +22,10 @@ struct Call {
   std::optional<CUstream_st*> stream{};  // The one that the caller asked for.
   bool is_launch = false;
   bool has_cupy_stream = false;
+
+  [[nodiscard]] CUstream_st* launch_stream() const {
+    return stream.value_or(producers.streams.empty() ? nullptr : producers.streams.front());
+  }
 };
 
 struct PyKernel {

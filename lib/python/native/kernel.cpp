@@ -120,7 +120,7 @@ nb::object launch(nb::handle self, CallArguments given) {
   }
   given.positional = given.positional.subspan(2);
   fill(*call, given);
-  config.stream = call->stream.value_or(call->producers.streams.empty() ? nullptr : call->producers.streams.front());
+  config.stream = call->launch_stream();
   {
     // A launch waits where the queue is full, and a stream's callback may need the GIL to empty it.
     const nb::gil_scoped_release released;

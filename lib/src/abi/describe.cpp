@@ -19,11 +19,13 @@ TypeRef nameless(Kind kind, Role role, Sign sign, std::uint32_t size) {
   using BySize = std::array<BySign, 4>;
   static const auto& made = *[] {
     auto* table = new std::array<BySize, 3>;
-    for (unsigned i = 0; i < 3 * 4 * 3; ++i) {
-      (*table)[i / 12][i / 3 % 4][i % 3] = {.kind = i / 12 == 0 ? Kind::integer : Kind::opaque,
-                                            .role = i / 12 == 1 ? Role::word : Role::plain,
-                                            .sign = static_cast<Sign>(i % 3),
-                                            .size = 1U << (i / 3 % 4)};
+    for (unsigned power = 0; power < std::tuple_size_v<BySize>; ++power) {
+      for (unsigned i = 0; i < std::tuple_size_v<BySign>; ++i) {
+        const auto each_sign = static_cast<Sign>(i);
+        (*table)[0][power][i] = {.kind = Kind::integer, .sign = each_sign, .size = 1U << power};
+        (*table)[1][power][i] = {.kind = Kind::opaque, .role = Role::word, .sign = each_sign, .size = 1U << power};
+        (*table)[2][power][i] = {.kind = Kind::opaque, .sign = each_sign, .size = 1U << power};
+      }
     }
     return table;
   }();

@@ -62,10 +62,11 @@ std::vector<NameIndex::Match> NameIndex::find(std::string_view name) const {
   std::vector<Match> matches;
   // The later keys are for a query that leaves out inner namespaces or trailing template arguments.
   const std::size_t segments = query.path.size();
-  for (const std::string& key :
-       {query.key(segments, true), query.key(1, true), query.key(segments, false), query.key(1, false)}) {
-    const auto places = bucket.by_key.find(key);
-    if (places == bucket.by_key.end() || !matches.empty()) continue;
+  const std::array<std::pair<std::size_t, bool>, 4> keys{{{segments, true}, {1, true}, {segments, false}, {1, false}}};
+  for (const auto& [length, with_arguments] : keys) {
+    if (!matches.empty()) break;
+    const auto places = bucket.by_key.find(query.key(length, with_arguments));
+    if (places == bucket.by_key.end()) continue;
     for (const std::size_t place : places->second) {
       const cxx::Fit fit = cxx::fit(query, bucket.names[place]);
       if (fit != cxx::Fit::none) matches.push_back({bucket.members[place], fit});
