@@ -63,6 +63,15 @@ def test_check_lint_snapshot_and_diff():
     assert [f.severity for f in ptxsig.diff("k.lock", new, accept=accept)] == ["note"]
 
 
+def test_diff_pairs_a_shared_name_by_its_path_in_each_folder(tmp_path):
+    for folder, types in {"old": ("u32", "f64"), "same": ("u32", "f64"), "swapped": ("f64", "u32")}.items():
+        (tmp_path / folder).mkdir()
+        for name, type_ in zip("ab", types, strict=True):
+            (tmp_path / folder / f"{name}.ptx").write_text(f"{HEADER}.entry k(.param .{type_} p) {{}}")
+    assert ptxsig.diff(tmp_path / "old", tmp_path / "same") == []
+    assert [f.rule for f in ptxsig.diff(tmp_path / "old", [tmp_path / "swapped"])] == ["param-size"] * 2
+
+
 @needs_toolkit
 def test_compiles_source_text():
     source = "template <class T> __global__ void put(T* p, T v) { *p = v; }"

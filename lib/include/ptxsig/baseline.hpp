@@ -23,6 +23,10 @@ class PTXSIG_API Baseline {
   /// What the paths of its modules are relative to.
   [[nodiscard]] std::string folder() const;
 
+  /// The same for the new side, from the paths that name it. Two folders or files are each compared from where they
+  /// are.
+  [[nodiscard]] std::string folder_for(std::span<const std::string> new_paths) const;
+
   [[nodiscard]] bool is_lock() const noexcept { return bytes_ && Contract::is_lock_text(bytes_->view); }
   [[nodiscard]] bool is_from_git() const noexcept { return name_ != path_ && !module_; }
 

@@ -57,13 +57,13 @@ Findings check_request(const PyModule& module, const Request& request, nb::handl
 }
 
 Findings diff_modules(const std::variant<std::string, const PyModule*>& old, const Modules& next,
-                      const Request& request, const std::optional<std::string>& accept) {
+                      const Strings& new_paths, const Request& request, const std::optional<std::string>& accept) {
   const std::vector<Module> modules = unwrapped(next);
   return without_gil([&] {
     const auto* name = std::get_if<std::string>(&old);
     const Baseline baseline =
         name != nullptr ? Baseline::find(*name) : Baseline(std::get<const PyModule*>(old)->module);
-    const Contract after = Contract::of(modules, baseline.folder(), refiner_for(modules, request));
+    const Contract after = Contract::of(modules, baseline.folder_for(new_paths), refiner_for(modules, request));
     Findings findings = baseline.contract(request.options.compile).diff(after);
     if (accept) apply_accept_file(*accept, findings);
     return findings;
@@ -108,7 +108,7 @@ void bind_commands(nb::module_& module) {
     const std::vector<Module> all = unwrapped(modules);
     without_gil([&] { Contract::of(all, folder_of(lock), refiner_for(all, request)).write(lock, force); });
   });
-  module.def("diff", diff_modules, "old"_a, "new"_a, "request"_a, "accept"_a.none());
+  module.def("diff", diff_modules, "old"_a, "new"_a, "new_paths"_a, "request"_a, "accept"_a.none());
 }
 
 }  // namespace ptxsig::python

@@ -196,4 +196,8 @@ def diff(
     request = _request(options, source=source)
     is_path = isinstance(old, os.PathLike) or (isinstance(old, str) and "\n" not in old)
     baseline = os.fspath(old) if is_path and isinstance(old, str | os.PathLike) else _module(old, request)
-    return _native.diff(baseline, _modules(new, request), request, None if accept is None else os.fspath(accept))
+    named = new if isinstance(new, list | tuple) else [new]
+    new_paths = [os.fspath(item) for item in named if isinstance(item, str | os.PathLike) and os.path.lexists(item)]
+    return _native.diff(
+        baseline, _modules(new, request), new_paths, request, None if accept is None else os.fspath(accept)
+    )

@@ -45,6 +45,10 @@ Baseline Baseline::find(const std::string& name) {
 
 std::string Baseline::folder() const { return folder_of(path_); }
 
+std::string Baseline::folder_for(std::span<const std::string> new_paths) const {
+  return is_lock() || is_from_git() || new_paths.size() != 1 ? folder() : folder_of(new_paths.front());
+}
+
 Contract Baseline::contract(const CompileOptions& compile, const LoadOptions& load) const {
   if (module_) return Contract::of({&*module_, 1}, folder());
   if (!bytes_) return Contract::of(load_inputs({&path_, 1}, load, compile).modules, folder());

@@ -55,9 +55,7 @@ std::string advice_for(const Baseline& old, const Findings& findings, const Opti
 
 int diff(const Options& options) {
   const Baseline old = Baseline::find(options.old);
-  // Two folders or files are each compared from where they are.
-  const bool is_relative_to_old = old.is_lock() || old.is_from_git() || options.files.size() > 1;
-  const std::string folder = folder_of(is_relative_to_old ? old.path() : options.files.front());
+  const std::string folder = old.folder_for(options.files);
   std::array<const Contract*, 2> sides{};
   parallel_for(sides.size(), [&](std::size_t side, std::size_t /*worker*/) {
     if (side == 0) {
