@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS src/*/*.cpp c/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp c/*.cpp)
 
 # The command, the tests and the Python extension link these objects directly.
 add_library(ptxsig_objects OBJECT ${sources})
@@ -11,13 +11,13 @@ set_target_properties(ptxsig_objects PROPERTIES POSITION_INDEPENDENT_CODE ON CXX
 # RapidJSON 1.1.0's document.h has an ill-formed member that is never used, and that clang rejects from version 19 on.
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 19)
   set_source_files_properties(
-    src/contract/accept.cpp src/contract/lock_reader.cpp src/contract/stored_json.cpp
+    src/checks/accept.cpp src/checks/lock/lock_reader.cpp src/checks/stored_json.cpp
     PROPERTIES COMPILE_OPTIONS "-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20")
 endif()
 
 # It also compares a null pointer plus an offset before its first allocation.
 if(PTXSIG_SANITIZE MATCHES undefined)
-  set_property(SOURCE src/contract/stored_json.cpp src/support/json_writer.cpp APPEND
+  set_property(SOURCE src/checks/stored_json.cpp src/support/json_writer.cpp APPEND
                PROPERTY COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 endif()
 

@@ -6,7 +6,7 @@ using namespace ptxsig::c;
 namespace {
 
 // The C enumerations have the C++ ones' values.
-static_assert(static_cast<int>(Kind::nothing) == PTXSIG_KIND_VOID &&
+static_assert(static_cast<int>(Kind::void_type) == PTXSIG_KIND_VOID &&
               static_cast<int>(Kind::floating) == PTXSIG_KIND_FLOAT);
 static_assert(static_cast<int>(Sign::is_unsigned) == PTXSIG_SIGN_UNSIGNED);
 static_assert(static_cast<int>(Direction::inout) == PTXSIG_DIRECTION_INOUT);

@@ -32,16 +32,16 @@ struct Build {
   [[nodiscard]] std::string text() const {
     std::string text = head + variables;
     for (const Generated& kernel : kernels) {
-      std::string symbol = formatted("{}{}", kernel.name.size(), kernel.name);
-      if (kernel.is_anonymous) symbol = formatted("N20_GLOBAL__N__{}{}E", hash, symbol);
+      std::string symbol = fmt::format("{}{}", kernel.name.size(), kernel.name);
+      if (kernel.is_anonymous) symbol = fmt::format("N20_GLOBAL__N__{}{}E", hash, symbol);
       symbol = kernel.is_extern_c
                    ? kernel.name
                    : "_Z" + symbol + joined(kernel.params, "", [](const Argument& a) { return a.mangled; });
       const auto declared = [&](const Argument& a) {
-        return formatted(".param {} {}{}{}{}", a.type, symbol, param_stem, &a - kernel.params.data(), a.suffix);
+        return fmt::format(".param {} {}{}{}{}", a.type, symbol, param_stem, &a - kernel.params.data(), a.suffix);
       };
-      text += formatted(".entry {}({}) {} {{ {} }}\n", symbol, joined(kernel.params, ", ", declared), kernel.directives,
-                        body);
+      text += fmt::format(".entry {}({}) {} {{ {} }}\n", symbol, joined(kernel.params, ", ", declared),
+                          kernel.directives, body);
     }
     return text;
   }
@@ -121,7 +121,7 @@ std::vector<Change> changes() {
 Build random_build(std::mt19937& random) {
   Build build;
   for (std::size_t count = 2 + random() % 4; build.kernels.size() < count;) {
-    Generated kernel{formatted("k{}", build.kernels.size()), random() % 2 == 0, random() % 3 == 0, all_arguments(),
+    Generated kernel{fmt::format("k{}", build.kernels.size()), random() % 2 == 0, random() % 3 == 0, all_arguments(),
                      ".maxntid 256"};
     for (std::size_t extra = random() % 5; extra > 0; --extra)
       kernel.params.push_back(all_arguments()[random() % all_arguments().size()]);

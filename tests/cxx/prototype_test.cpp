@@ -1,18 +1,18 @@
-#include "model/type.hpp"
 #include "support/testing.hpp"
+#include "types/type.hpp"
 
 namespace ptxsig::test {
 namespace {
 
 std::string read_back(std::string_view text) {
   const Prototype prototype = Prototype::parse(text);
-  return formatted("{}{}({})", prototype.extern_c ? "C " : "", prototype.name,
-                   joined(prototype.params, ", ", declaration_of));
+  return fmt::format("{}{}({})", prototype.extern_c ? "C " : "", prototype.name,
+                     joined(prototype.params, ", ", declaration_of));
 }
 
 std::string layouts_of(std::string_view text, Host host = Host::linux_gnu) {
   return joined(Prototype::parse(text, host).params, " ",
-                [](const Param& param) { return formatted("{}/{}", param.size, param.align); });
+                [](const Param& param) { return fmt::format("{}/{}", param.size, param.align); });
 }
 
 TEST(Prototype, TakesDeclarationsAsPeoplePasteThem) {

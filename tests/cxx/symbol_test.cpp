@@ -1,5 +1,5 @@
-#include "cxx/demangle.hpp"
 #include "support/testing.hpp"
+#include "types/demangle.hpp"
 
 // Symbols are as nvcc and clang write them.
 namespace ptxsig::test {
@@ -8,7 +8,7 @@ namespace {
 std::vector<std::string> kinds_of(const Kernel& kernel) {
   std::vector<std::string> kinds;
   for (const Param& param : kernel.params())
-    kinds.push_back(formatted("{} {}", to_string(param.type->kind), to_string(param.evidence)));
+    kinds.push_back(fmt::format("{} {}", to_string(param.type->kind), to_string(param.evidence)));
   return kinds;
 }
 
@@ -41,7 +41,7 @@ TEST(Symbol, IsTrustedOnlyWhereItAgreesWithTheDeclarations) {
 
 TEST(Symbol, TakesABoolInAnyEncoding) {
   for (const char* type : {".s8", ".u8", ".b8"}) {
-    EXPECT_THAT(kinds_of(kernel_of(formatted(".param {} a", type), "_Z1kb")), ElementsAre("bool symbol"));
+    EXPECT_THAT(kinds_of(kernel_of(fmt::format(".param {} a", type), "_Z1kb")), ElementsAre("bool symbol"));
   }
 }
 
@@ -66,7 +66,7 @@ TEST(Symbol, StaysMangledWhereItWouldExplode) {
   // Each argument is a pair of the one before it, so the name doubles 34 times.
   std::string doubling = "_Z1k1PIiiE";
   for (const char digit : std::string_view("0123456789ABCDEFGHIJKLMNOPQRSTUVWX"))
-    doubling += formatted("S_IS{0}_S{0}_E", digit);
+    doubling += fmt::format("S_IS{0}_S{0}_E", digit);
   EXPECT_EQ(source_name(doubling.substr(0, 30)), "k");
   for (const std::string& symbol : {doubling, "_Z1k" + repeated("P", 60000) + 'i', "_Z1kI" + repeated("J", 60000)}) {
     EXPECT_EQ(kernel_of("", symbol).name(), symbol);

@@ -73,17 +73,17 @@ std::string generated_source(std::mt19937& random) {
   for (std::size_t k = 0; k < kernel_count; ++k) {
     std::vector<std::string> chosen{types[k % types.size()]};
     for (std::size_t more = random() % 12; more > 0; --more) chosen.push_back(types[random() % types.size()]);
-    if (k % 4 == 0) chosen.push_back(formatted("Blob<{0}, {0}>", 32 << (k / 4 % 4)));
-    if (k % 10 == 0) chosen.push_back(formatted("Blob<1, {}>", 3500 + random() % (k % 20 == 0 ? 1000 : 25000)));
+    if (k % 4 == 0) chosen.push_back(fmt::format("Blob<{0}, {0}>", 32 << (k / 4 % 4)));
+    if (k % 10 == 0) chosen.push_back(fmt::format("Blob<1, {}>", 3500 + random() % (k % 20 == 0 ? 1000 : 25000)));
     std::ranges::shuffle(chosen, random);
     std::string params;
     std::string body;
     for (std::size_t i = 0; i < chosen.size(); ++i) {
-      params += formatted(", __grid_constant__ {} const a{}", chosen[i], i);
-      body += formatted("put(out, &a{0}, sizeof a{0}); ", i);
+      params += fmt::format(", __grid_constant__ {} const a{}", chosen[i], i);
+      body += fmt::format("put(out, &a{0}, sizeof a{0}); ", i);
     }
-    source += formatted("{}__global__ void echo{}(unsigned char* out{}) {{ {}}}\n", k % 3 == 0 ? "extern \"C\" " : "",
-                        k, params, body);
+    source += fmt::format("{}__global__ void echo{}(unsigned char* out{}) {{ {}}}\n", k % 3 == 0 ? "extern \"C\" " : "",
+                          k, params, body);
   }
   return source;
 }

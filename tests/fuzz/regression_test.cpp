@@ -1,8 +1,8 @@
 #include <filesystem>
 
 #include "fuzz/targets.hpp"
+#include "support/file.hpp"
 #include "support/testing.hpp"
-#include "system/file.hpp"
 
 // Inputs on which a fuzzer once found a fault. Each line of found/<target>.txt is one input, with \xNN escapes.
 namespace ptxsig::test {
@@ -21,7 +21,7 @@ std::string unescaped(std::string_view line) {
 TEST(Fuzz, WhatWasFoundStaysFixed) {
   std::size_t count = 0;
   for (const FuzzTarget& target : fuzz_targets()) {
-    const std::string path = corpus_path(formatted("../tests/fuzz/found/{}.txt", target.name));
+    const std::string path = corpus_path(fmt::format("../tests/fuzz/found/{}.txt", target.name));
     if (!std::filesystem::exists(path)) continue;
     std::istringstream lines{std::string(read_file(path).bytes.view)};
     for (std::string line; std::getline(lines, line); ++count) {

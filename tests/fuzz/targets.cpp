@@ -4,12 +4,12 @@
 #include <array>
 #include <stdexcept>
 
-#include "binary/fatbin.hpp"
-#include "cxx/demangle.hpp"
-#include "ptx/skipper.hpp"
+#include "formats/binary/fatbin.hpp"
+#include "formats/ptx/skipper.hpp"
 #include "ptxsig/ptxsig.hpp"
 #include "support/plain_skipper.hpp"
 #include "support/text.hpp"
+#include "types/demangle.hpp"
 
 namespace ptxsig::test {
 namespace {

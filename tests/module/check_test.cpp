@@ -92,7 +92,7 @@ TEST(Check, FollowsTheHostAndTheAddressSize) {
   EXPECT_THAT(checked(corpus("legacy/ptx_1_3.ptx").kernel(), "float*, short, size_t"), IsEmpty());
   for (const char* type : {".u32", ".u64"}) {
     const Kernel kernel =
-        Module::parse(formatted(".version 2.0\n.target sm_20\n.entry k(.param {} p) {{}}", type)).kernel();
+        Module::parse(fmt::format(".version 2.0\n.target sm_20\n.entry k(.param {} p) {{}}", type)).kernel();
     EXPECT_THAT(checked(kernel, "float*"), ElementsAre("not-checked", "not-checked 0"));
   }
 }
@@ -119,9 +119,9 @@ TEST(Layout, IsUnknownUntilTheGpuIs) {
 TEST(Launch, FollowsTheDriver) {
   const auto verdict = [](const char* directives, const LaunchShape& shape, Arch gpu = {}) {
     const Findings findings =
-        check_launch(module_of(formatted(".entry k() {} {{}}", directives)).kernel().on(gpu), shape);
+        check_launch(module_of(fmt::format(".entry k() {} {{}}", directives)).kernel().on(gpu), shape);
     return joined(findings, " ",
-                  [](const Finding& f) { return formatted("{}:{}", to_string(f.severity), info(f.rule).name); });
+                  [](const Finding& f) { return fmt::format("{}:{}", to_string(f.severity), info(f.rule).name); });
   };
   EXPECT_EQ(verdict(".maxntid 16, 2", {.block = Dim3(32)}), "");
   EXPECT_EQ(verdict(".maxntid 16, 2", {.block = Dim3(64)}), "error:block-size");

@@ -12,7 +12,7 @@ namespace {
 std::string packed(const char* type, std::string_view text) {
   const Prototype prototype = Prototype::parse(type);
   const Param& param = prototype.params.front();
-  Arguments arguments(kernel_of(formatted(".param .align {} .b8 a[{}]", param.align, param.size)).with(prototype));
+  Arguments arguments(kernel_of(fmt::format(".param .align {} .b8 a[{}]", param.align, param.size)).with(prototype));
   try {
     return hex_of(arguments.set_text(0, text).bytes());
   } catch (const Error& error) {

@@ -1,9 +1,9 @@
-#include "ptx/grammar.hpp"
+#include "formats/ptx/grammar.hpp"
 
 #include <tao/pegtl/contrib/analyze.hpp>
 
-#include "cxx/prototype_grammar.hpp"
 #include "support/testing.hpp"
+#include "types/prototype_grammar.hpp"
 
 // What the analyser needs to know of the custom rules: which always consume input.
 template <class Name, const char* (*Scan)(const char*, const char*)>

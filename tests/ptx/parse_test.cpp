@@ -1,5 +1,5 @@
+#include "support/file.hpp"
 #include "support/testing.hpp"
-#include "system/file.hpp"
 
 namespace ptxsig::test {
 namespace {
@@ -52,8 +52,8 @@ TEST(Ptx, SizesVariables) {
       ".visible .global .attribute(.managed) .align 8 .u64 m = generic(a);");
   std::vector<std::string> found;
   for (const Variable& v : module.images()[0].variables) {
-    found.push_back(formatted("{} {} {} {}{}", v.symbol, to_string(v.space), v.size, to_string(v.linkage),
-                              v.managed ? " managed" : ""));
+    found.push_back(fmt::format("{} {} {} {}{}", v.symbol, to_string(v.space), v.size, to_string(v.linkage),
+                                v.managed ? " managed" : ""));
   }
   EXPECT_THAT(found, ElementsAre("a global 4 internal", "c global 24 internal", "d global 12 internal",
                                  "e const 8 internal", "s shared 0 extern", "m global 8 visible managed"));
@@ -111,7 +111,7 @@ TEST(Ptx, CuttingAFileInsideAnyKernelIsAnError) {
 
 TEST(Ptx, RefusesInputPastItsLimits) {
   std::string many = ".param .b8 k_param_0";
-  for (std::size_t i = 1; i <= limits::parameter_count; ++i) many += formatted(",.param .b8 k_param_{}", i);
+  for (std::size_t i = 1; i <= limits::parameter_count; ++i) many += fmt::format(",.param .b8 k_param_{}", i);
   for (const std::string& params :
        {many, std::string(".param .v4 .b32 a[16777216]"), std::string(".param .b8 a[99999999999999999999]"),
         std::string(".param .align 0x80000000 .b8 a")}) {

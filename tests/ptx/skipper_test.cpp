@@ -1,4 +1,4 @@
-#include "ptx/skipper.hpp"
+#include "formats/ptx/skipper.hpp"
 
 #include <rapidcheck.h>
 

@@ -2,10 +2,10 @@
 
 #include <cstring>
 
-#include "ptx/skipper.hpp"
+#include "formats/ptx/skipper.hpp"
 #include "ptxsig/ptxsig.h"
-#include "system/file.hpp"
-#include "system/process.hpp"
+#include "support/file.hpp"
+#include "support/process.hpp"
 #include "workload.hpp"
 
 // Reading PTX that is in memory. PTXSIG_BENCH_FILE names it.
@@ -64,7 +64,7 @@ void read_module_c(benchmark::State& state) {
 void lookup(benchmark::State& state) {
   std::string ptx = ".version 8.0\n";
   for (std::int64_t i = 0; i < state.range() / 2; ++i)
-    ptx += formatted(".entry _ZN2ns1kIfLi{0}EEEvv() {{}}\n.entry _Z7k{0:06}v() {{}}\n", i);
+    ptx += fmt::format(".entry _ZN2ns1kIfLi{0}EEEvv() {{}}\n.entry _Z7k{0:06}v() {{}}\n", i);
   const Module module = Module::parse(ptx);
   if (module.kernel("k<float, 3>").symbol() != "_ZN2ns1kIfLi3EEEvv") state.SkipWithError("the wrong kernel");
   for ([[maybe_unused]] const auto step : state) {

@@ -26,10 +26,10 @@ inline std::string ptx_for(std::size_t groups) {
   for (std::size_t i = 0; i < groups; ++i) {
     symbol += "PfPKffidb";
     for (const char* type : {".u64", ".u64", ".f32", ".u32", ".f64", ".u8"})
-      params.push_back(formatted(".param {} p{}", type, params.size()));
+      params.push_back(fmt::format(".param {} p{}", type, params.size()));
   }
-  return formatted(".version 8.0\n.target sm_75\n.address_size 64\n.entry {}({}) {{ ret; }}\n", symbol,
-                   joined(params, ", "));
+  return fmt::format(".version 8.0\n.target sm_75\n.address_size 64\n.entry {}({}) {{ ret; }}\n", symbol,
+                     joined(params, ", "));
 }
 
 template <class Target, class... Ts>

@@ -1,11 +1,13 @@
 #include "command_line.hpp"
 
+#include <fmt/core.h>
+
 #include <CLI/CLI.hpp>
 #include <array>
 #include <charconv>
 
 #include "ptxsig/error.hpp"
-#include "support/text.hpp"
+#include "ptxsig/text.hpp"
 #include "terminal.hpp"
 
 namespace ptxsig::command {
@@ -22,14 +24,14 @@ Dim3 parse_extent(std::string_view text) {
     if (read.ec != std::errc() || (*read.ptr != ',' && *read.ptr != 'x')) break;
     at = read.ptr + 1;
   }
-  throw Error(ErrorCode::usage, ticked(text) + " is not an extent; write it like 256 or 16,16");
+  throw Error(ErrorCode::usage, backquoted(text) + " is not an extent; write it like 256 or 16,16");
 }
 
 std::uint32_t parse_bytes(std::string_view text) {
   std::uint32_t bytes = 0;
   const auto read = std::from_chars(text.data(), text.data() + text.size(), bytes);
   if (read.ec == std::errc() && read.ptr == text.data() + text.size()) return bytes;
-  throw Error(ErrorCode::usage, ticked(text) + " is not a number of bytes");
+  throw Error(ErrorCode::usage, backquoted(text) + " is not a number of bytes");
 }
 
 // Adds options to one subcommand.
@@ -68,7 +70,7 @@ class Builder {
       const std::vector<std::string> all = CLI::detail::split(words, '|');
       const auto found = std::ranges::find(all, word);
       if (found == all.end())
-        throw Error(ErrorCode::usage, formatted("{} takes {}, not {}", name, words, ticked(word)));
+        throw Error(ErrorCode::usage, fmt::format("{} takes {}, not {}", name, words, backquoted(word)));
       take(word, static_cast<std::size_t>(found - all.begin()));
     });
   }
@@ -259,7 +261,7 @@ Subcommand parse_command_line(int argc, const char* const* argv, Options& option
     return nullptr;
   } catch (const CLI::Error& error) {
     const std::string chosen = app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name() + ' ';
-    throw Error(ErrorCode::usage, formatted("{}\n  help: see `ptxsig {}--help`", printable(error.what()), chosen));
+    throw Error(ErrorCode::usage, fmt::format("{}\n  help: see `ptxsig {}--help`", printable(error.what()), chosen));
   }
   if (app.get_subcommands().empty())
     throw Error(ErrorCode::usage, "a subcommand is needed\n\n" + std::string(trimmed(app.help())));

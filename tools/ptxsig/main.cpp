@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <malloc.h>
 
 #include <csignal>
@@ -6,7 +7,7 @@
 #include "command_line.hpp"
 #include "ptxsig/error.hpp"
 #include "ptxsig/log.hpp"
-#include "support/text.hpp"
+#include "ptxsig/text.hpp"
 #include "terminal.hpp"
 
 namespace {

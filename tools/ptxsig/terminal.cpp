@@ -1,5 +1,6 @@
 #include "terminal.hpp"
 
+#include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -8,9 +9,9 @@
 #include <cerrno>
 #include <cstdio>
 
-#include "support/text.hpp"
-#include "system/file.hpp"
-#include "system/process.hpp"
+#include "ptxsig/text.hpp"
+#include "support/file.hpp"
+#include "support/process.hpp"
 
 namespace ptxsig::command {
 namespace {
@@ -44,7 +45,7 @@ void print_failure(std::string_view message, const Findings& findings) noexcept 
       if (finding.severity == Severity::error) text += to_string(finding, colour);
     }
     if (text.empty())
-      text = formatted("{}: {}\n", colour ? "\x1b[1;31merror\x1b[0m" : "error", printable_lines(message));
+      text = fmt::format("{}: {}\n", colour ? "\x1b[1;31merror\x1b[0m" : "error", printable_lines(message));
     write_to_stderr(text);
   } catch (const std::exception&) {
     write_to_stderr("error: out of memory\n");
@@ -58,7 +59,7 @@ bool has_colour() {
 
 std::string styled(std::string_view text, Style style) {
   constexpr std::array<std::string_view, 3> codes{"1", "2", "36"};
-  return has_colour() ? formatted("\x1b[{}m{}\x1b[0m", codes.at(static_cast<std::size_t>(style)), text)
+  return has_colour() ? fmt::format("\x1b[{}m{}\x1b[0m", codes.at(static_cast<std::size_t>(style)), text)
                       : std::string(text);
 }
 
@@ -79,7 +80,7 @@ void ProgressLine::update(std::size_t done, std::size_t total) {
   if (now < next_) return;
   next_ = now + std::chrono::milliseconds(100);
   is_shown_ = true;
-  write_to_stderr(formatted("\rreading {} of {}\x1b[K", done, total));
+  write_to_stderr(fmt::format("\rreading {} of {}\x1b[K", done, total));
 }
 
 }  // namespace ptxsig::command

@@ -2,3 +2,16 @@
 
 // Marks the public API. Everything else is hidden from a shared library's users.
 #define PTXSIG_API __attribute__((visibility("default")))
+
+#define PTXSIG_ALWAYS_INLINE [[gnu::always_inline]]
+
+// PTXSIG_LIFETIMEBOUND marks a method whose result points into its object, and clang warns where that result outlives a
+// temporary. Other compilers cannot tell, so PTXSIG_ON_TEMPORARY makes them warn of every such call on a temporary.
+#if __has_cpp_attribute(clang::lifetimebound)
+#define PTXSIG_LIFETIMEBOUND [[clang::lifetimebound]]
+#define PTXSIG_ON_TEMPORARY
+#else
+#define PTXSIG_LIFETIMEBOUND
+#define PTXSIG_ON_TEMPORARY \
+  [[deprecated("ptxsig: the result points into a temporary and would dangle; keep the arguments in a variable")]]
+#endif

@@ -11,7 +11,7 @@
 namespace ptxsig {
 
 /// `array` and `nothing` (void) occur only inside other types.
-enum class Kind : std::uint8_t { opaque, pointer, boolean, integer, floating, vector, structure, array, nothing };
+enum class Kind : std::uint8_t { opaque, pointer, boolean, integer, floating, vector, structure, array, void_type };
 
 enum class Sign : std::uint8_t { unknown, is_signed, is_unsigned };
 
@@ -23,7 +23,7 @@ enum class Role : std::uint8_t {
   word,         ///< Opaque, but an integer or an address: `.u64`.
   address,      ///< An integer that may hold an address: `unsigned long long`, `CUdeviceptr`.
   enumeration,  ///< An integer with a name of its own.
-  overlay,      ///< A union.
+  union_type,   ///< A union.
   polymorphic,  ///< A class with virtual members or bases.
 };
 

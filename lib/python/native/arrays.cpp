@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -6,8 +7,8 @@
 
 #include "convert.hpp"
 #include "dlpack.hpp"
-#include "model/type.hpp"
-#include "support/text.hpp"
+#include "ptxsig/text.hpp"
+#include "types/type.hpp"
 
 // Device arrays: DLPack and the CUDA Array Interface, with a shorter way for CuPy's own.
 namespace ptxsig::python {
@@ -19,7 +20,7 @@ const TypeRef& element_type(char kind, std::size_t size) {
   static auto& known = *new std::map<std::pair<char, std::size_t>, TypeRef>;
   TypeRef& type = known[{kind, size}];
   if (type) return type;
-  if (kind == 'i' || kind == 'u') type = type_named(formatted("{}int{}_t", kind == 'u' ? "u" : "", size * 8));
+  if (kind == 'i' || kind == 'u') type = type_named(fmt::format("{}int{}_t", kind == 'u' ? "u" : "", size * 8));
   if (kind == 'f') type = type_named(size == 2 ? "__half" : size == 4 ? "float" : size == 8 ? "double" : "");
   if (kind == 'c') type = type_named(size == 4 ? "__half2" : size == 8 ? "float2" : size == 16 ? "double2" : "");
   if (kind == 'b') type = type_named("bool");
@@ -31,7 +32,7 @@ const TypeRef& element_type(char kind, std::size_t size) {
 
 const TypeRef& element_of_typestr(const std::string& typestr) {
   if (typestr.size() < 3 || typestr[0] == '>')
-    throw Error(ErrorCode::mismatch, formatted("the array's type {} is not little-endian", ticked(typestr)));
+    throw Error(ErrorCode::mismatch, fmt::format("the array's type {} is not little-endian", backquoted(typestr)));
   return element_type(typestr[1], std::strtoul(typestr.c_str() + 2, nullptr, 10));
 }
 
@@ -138,7 +139,7 @@ DeviceArray from_dlpack(nb::handle object, Call& call) {
   if (!is_versioned) return from_tensor(*static_cast<const dlpack::Tensor*>(tensor), false, call);
   const auto& versioned = *static_cast<const dlpack::VersionedTensor*>(tensor);
   if (versioned.major != dlpack::major_version)
-    throw Error(ErrorCode::mismatch, formatted("DLPack {} is not supported", versioned.major));
+    throw Error(ErrorCode::mismatch, fmt::format("DLPack {} is not supported", versioned.major));
   return from_tensor(versioned.tensor, (versioned.flags & dlpack::read_only_flag) != 0, call);
 }
 

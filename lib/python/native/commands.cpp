@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
@@ -8,7 +9,7 @@
 #include "ptxsig/baseline.hpp"
 #include "ptxsig/lint.hpp"
 #include "ptxsig/request.hpp"
-#include "support/text.hpp"
+#include "ptxsig/text.hpp"
 
 // What the functions in __init__.py call.
 namespace ptxsig::python {
@@ -34,7 +35,7 @@ Compiler compiler_named(std::string_view name) {
   if (name == "nvcc") return Compiler::nvcc;
   if (name == "nvrtc") return Compiler::nvrtc;
   if (name == "auto") return Compiler::automatic;
-  throw Error(ErrorCode::usage, "compiler is 'auto', 'nvcc' or 'nvrtc', not " + ticked(name));
+  throw Error(ErrorCode::usage, "compiler is 'auto', 'nvcc' or 'nvrtc', not " + backquoted(name));
 }
 
 void make_request(Request* request, std::string kernel, std::optional<std::string> proto, Strings sources,

@@ -1,11 +1,13 @@
 #include "convert.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 
-#include "compare/compare.hpp"
 #include "pack/device_array.hpp"
-#include "support/text.hpp"
+#include "ptxsig/text.hpp"
+#include "signature/compare.hpp"
 
 namespace ptxsig::python {
 namespace {
@@ -17,8 +19,8 @@ bool is_instance(nb::handle object, const char* module, const char* name) {
 }
 
 [[noreturn]] void refuse(nb::handle object, const Type& type) {
-  throw Error(ErrorCode::mismatch, formatted("a Python {} cannot be passed for {}",
-                                             ticked(nb::inst_name(object).c_str()), ticked(to_string(type))));
+  throw Error(ErrorCode::mismatch, fmt::format("a Python {} cannot be passed for {}",
+                                               backquoted(nb::inst_name(object).c_str()), backquoted(to_string(type))));
 }
 
 Value from_integer(nb::handle integer) {
@@ -97,14 +99,14 @@ class Converter {
     const auto has_name = [&](const Field& field) {
       return PySequence_Contains(names.ptr(), to_str(field.name).ptr()) == 1;
     };
-    const bool by_name = !type.fields.empty() && type.role != Role::overlay &&
+    const bool by_name = !type.fields.empty() && type.role != Role::union_type &&
                          std::ranges::all_of(type.fields, has_name) &&
                          (!PyDict_Check(object.ptr()) || names.size() == type.fields.size());
     if (!by_name && (PyDict_Check(object.ptr()) || std::ranges::any_of(type.fields, has_name))) {
-      throw Error(
-          ErrorCode::mismatch,
-          formatted("{} has the fields ({}), not {}", ticked(to_string(type)),
-                    joined(type.fields, ", ", [](const Field& field) { return field.name; }), nb::repr(names).c_str()));
+      throw Error(ErrorCode::mismatch,
+                  fmt::format("{} has the fields ({}), not {}", backquoted(to_string(type)),
+                              joined(type.fields, ", ", [](const Field& field) { return field.name; }),
+                              nb::repr(names).c_str()));
     }
     nb::list members;
     for (std::size_t i = 0; i < (by_name ? type.fields.size() : names.size()); ++i) {
@@ -117,7 +119,7 @@ class Converter {
     const bool is_array = is_instance(object, "numpy", "ndarray");
     if (is_array && takes_address(type)) return address_of({.on_device = false}, type);
     const nb::object names = object.attr("dtype").attr("names");
-    if (is_only_bytes(type) || (type.role == Role::overlay && !names.is_none()))
+    if (is_only_bytes(type) || (type.role == Role::union_type && !names.is_none()))
       return Value::Raw{buffer_bytes(object.attr("tobytes")())};
     if (is_array) {
       const bool is_one_value =
@@ -141,7 +143,7 @@ class Converter {
     if (takes_address(type)) return address_of({.on_device = false}, type);
     const bool is_plain_bytes =
         PyBytes_Check(object.ptr()) || PyByteArray_Check(object.ptr()) || PyMemoryView_Check(object.ptr());
-    if (is_plain_bytes || is_only_bytes(type) || type.role == Role::overlay) return Value::Raw{buffer_bytes(object)};
+    if (is_plain_bytes || is_only_bytes(type) || type.role == Role::union_type) return Value::Raw{buffer_bytes(object)};
     if (!has_members(type)) refuse(object, type);
     if (!is_instance(object, "ctypes", "Structure")) return from_sequence(object, type);
     nb::list names;
@@ -182,7 +184,7 @@ void set_argument(Call& call, std::size_t index, nb::handle value) {
     if (!array) converted = Converter(call).convert(value, *param.type);
   } catch (const Error& error) {
     throw Error(error.code(),
-                formatted("{}: {}", argument_title(arguments.kernel().name(), index, param.name), error.what()));
+                fmt::format("{}: {}", argument_title(arguments.kernel().name(), index, param.name), error.what()));
   }
   if (array) arguments.set(index, *array);
   if (converted) arguments.set(index, *converted);
@@ -193,7 +195,7 @@ std::uint32_t to_dimension(nb::handle value) {
   const long long number = PyLong_AsLongLongAndOverflow(value.ptr(), &overflow);
   if (number >= 0 && number <= std::numeric_limits<std::uint32_t>::max()) return static_cast<std::uint32_t>(number);
   if (PyErr_Occurred() != nullptr) throw nb::python_error();
-  throw Error(ErrorCode::value, formatted("{} is out of range for a launch", nb::repr(value).c_str()));
+  throw Error(ErrorCode::value, fmt::format("{} is out of range for a launch", nb::repr(value).c_str()));
 }
 
 Dim3 to_extent(nb::handle value) {
@@ -219,7 +221,7 @@ CUstream_st* to_stream(nb::handle value) {
   if (!PyLong_Check(handle.ptr()) && !nb::hasattr(handle, "getPtr")) {
     if (handle.is_none()) return nullptr;
     throw Error(ErrorCode::mismatch,
-                formatted("a Python {} is not a CUDA stream", ticked(nb::inst_name(value).c_str())));
+                fmt::format("a Python {} is not a CUDA stream", backquoted(nb::inst_name(value).c_str())));
   }
   return static_cast<CUstream_st*>(PyLong_AsVoidPtr(nb::int_(handle).ptr()));
 }

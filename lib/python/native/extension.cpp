@@ -1,7 +1,8 @@
+#include <fmt/core.h>
 #include <nanobind/stl/vector.h>
 
 #include "handles.hpp"
-#include "support/text.hpp"
+#include "ptxsig/text.hpp"
 
 namespace ptxsig::python {
 namespace {
@@ -64,7 +65,7 @@ nb::object str_or_none(std::string_view text) { return text.empty() ? nb::none()
 
 Host host_named(std::string_view name) {
   if (name != "linux" && name != "windows")
-    throw Error(ErrorCode::usage, "host is 'linux' or 'windows', not " + ticked(name));
+    throw Error(ErrorCode::usage, "host is 'linux' or 'windows', not " + backquoted(name));
   return name == "windows" ? Host::windows : Host::linux_gnu;
 }
 

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
@@ -6,7 +7,7 @@
 #include <array>
 
 #include "convert.hpp"
-#include "support/text.hpp"
+#include "ptxsig/text.hpp"
 
 namespace ptxsig::python {
 namespace {
@@ -68,8 +69,9 @@ void for_each_argument(const Call& call, const CallArguments& given, Visit visit
   for (std::size_t i = 0; i < given.keyword_count(); ++i) {
     if (call.is_launch && is_launch_option(given.keyword(i))) continue;
     if (call.arguments.index_of(given.keyword(i)) < given.positional.size()) {
-      throw Error(ErrorCode::mismatch, formatted("{} got two values for {}", ticked(call.arguments.kernel().name()),
-                                                 ticked(given.keyword(i))));
+      throw Error(ErrorCode::mismatch,
+                  fmt::format("{} got two values for {}", backquoted(call.arguments.kernel().name()),
+                              backquoted(given.keyword(i))));
     }
     ++count;
   }
@@ -201,7 +203,7 @@ void bind_kernel(nb::module_& module) {
           },
           "proto"_a, "host"_a = "linux", "Every way in which a prototype fails to fit.")
       .def("__repr__", [](const PyKernel& self) {
-        return to_str(formatted("<Kernel {}>", printable(elided(to_string(self.kernel.signature()), 400))));
+        return to_str(fmt::format("<Kernel {}>", printable(elided(to_string(self.kernel.signature()), 400))));
       });
 }
 

@@ -1,9 +1,10 @@
+#include <fmt/core.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/vector.h>
 
 #include "handles.hpp"
-#include "model/type.hpp"
-#include "support/text.hpp"
+#include "ptxsig/text.hpp"
+#include "types/type.hpp"
 
 // Type, Field, Param and Finding. Each object keeps alive the one that it points into.
 namespace ptxsig::python {
@@ -22,7 +23,7 @@ void bind_types(nb::module_& module) {
       .def_ro("bit_offset", &Field::bit_offset)
       .def_ro("bit_width", &Field::bit_width)
       .def("__repr__", [](const Field& self) {
-        return to_str(formatted("<Field {} {} at {}>", to_string(*self.type), self.name, self.offset));
+        return to_str(fmt::format("<Field {} {} at {}>", to_string(*self.type), self.name, self.offset));
       });
   type.def_prop_ro("kind", [](const Type& self) { return to_str(to_string(self.kind)); })
       .def_prop_ro("name", [](const Type& self) { return str_or_none(self.name); })
@@ -33,7 +34,7 @@ void bind_types(nb::module_& module) {
       .def_prop_ro("role", [](const Type& self) { return str_or_none(to_string(self.role)); })
       .def_prop_ro("element", [](const Type& self) { return self.element.get(); })
       .def_ro("fields", &Type::fields)
-      .def("__repr__", [](const Type& self) { return to_str(formatted("<Type {}>", elided(to_string(self), 200))); });
+      .def("__repr__", [](const Type& self) { return to_str(fmt::format("<Type {}>", elided(to_string(self), 200))); });
 }
 
 }  // namespace
@@ -50,8 +51,8 @@ void bind_model(nb::module_& module) {
       .def_prop_ro("direction", [](const Param& self) { return str_or_none(to_string(direction(*self.type))); })
       .def_prop_ro("evidence", [](const Param& self) { return to_str(to_string(self.evidence)); })
       .def("__repr__", [](const Param& self) {
-        return to_str(formatted("<Param {}: {} at {}>", elided(declaration_of(self), 200), counted(self.size, "byte"),
-                                self.offset ? std::to_string(*self.offset) : "an offset that depends on the GPU"));
+        return to_str(fmt::format("<Param {}: {} at {}>", elided(declaration_of(self), 200), counted(self.size, "byte"),
+                                  self.offset ? std::to_string(*self.offset) : "an offset that depends on the GPU"));
       });
   nb::class_<Finding>(module, "Finding", nb::is_final(), "One result of check, lint or diff.")
       .def_prop_ro("rule", [](const Finding& self) { return to_str(info(self.rule).name); })
@@ -64,8 +65,8 @@ void bind_model(nb::module_& module) {
       .def_prop_ro("line", [](const Finding& self) { return unless_zero(self.location.line); })
       .def("__str__", [](const Finding& self) { return to_str(trimmed(to_string(self))); })
       .def("__repr__", [](const Finding& self) {
-        return to_str(
-            formatted("<Finding {}[{}]: {}>", to_string(self.severity), info(self.rule).name, printable(self.message)));
+        return to_str(fmt::format("<Finding {}[{}]: {}>", to_string(self.severity), info(self.rule).name,
+                                  printable(self.message)));
       });
 }
 

@@ -1,9 +1,10 @@
+#include <fmt/core.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
 #include "convert.hpp"
-#include "support/text.hpp"
+#include "ptxsig/text.hpp"
 
 namespace ptxsig::python {
 namespace {
@@ -55,8 +56,8 @@ void bind_module(nb::module_& module) {
       .def("__iter__", [=](const PyModule& self) { return nb::iter(nb::cast(kernels(self))); })
       .def("__len__", [](const PyModule& self) { return self.module.kernel_count(); })
       .def("__repr__", [](const PyModule& self) {
-        return to_str(formatted("<Module {}: {}>", printable(self.module.source()),
-                                counted(self.module.kernel_count(), "kernel")));
+        return to_str(fmt::format("<Module {}: {}>", printable(self.module.source()),
+                                  counted(self.module.kernel_count(), "kernel")));
       });
 }
 

@@ -1,8 +1,10 @@
 #include "protocol.hpp"
 
+#include <fmt/core.h>
+
 #include <vector>
 
-#include "support/text.hpp"
+#include "ptxsig/text.hpp"
 
 namespace ptxsig::python {
 namespace {
@@ -13,7 +15,7 @@ namespace nb = nanobind;
 Family family_of(nb::handle type) {
   for (const nb::handle base : type.attr("__mro__")) {
     const std::string name =
-        formatted("{}.{}", nb::str(base.attr("__module__")).c_str(), nb::str(base.attr("__name__")).c_str());
+        fmt::format("{}.{}", nb::str(base.attr("__module__")).c_str(), nb::str(base.attr("__name__")).c_str());
     if (name == "cupy.ndarray" && nb::hasattr(type, "_c_contiguous")) return Family::cupy;
     if (name == "torch.Tensor") return Family::torch;
     if (name == "numpy.integer") return Family::numpy_integer;

@@ -1,8 +1,8 @@
 #include "driver/cuda.hpp"
 
 #include "ptxsig/error.hpp"
+#include "support/shared_library.hpp"
 #include "support/text.hpp"
-#include "system/shared_library.hpp"
 
 namespace ptxsig::driver {
 namespace cuda {
@@ -12,9 +12,9 @@ std::string text_of(const Api& cuda, Result result) {
   const char* name = nullptr;
   const char* description = nullptr;
   if (cuda.get_error_name(result, &name) != success || cuda.get_error_string(result, &description) != success) {
-    return formatted("CUDA error {}", result);
+    return fmt::format("CUDA error {}", result);
   }
-  return formatted("{} ({})", name, description);
+  return fmt::format("{} ({})", name, description);
 }
 
 Api load_api() {
@@ -67,7 +67,7 @@ const Api& api() {
 
 void fail(Result result, std::string_view action, std::string_view more) {
   throw Error(ErrorCode::driver,
-              formatted("cannot {}: {}{}{}", action, text_of(api(), result), more.empty() ? "" : "\n", more));
+              fmt::format("cannot {}: {}{}{}", action, text_of(api(), result), more.empty() ? "" : "\n", more));
 }
 
 std::uint64_t current_context_id() {

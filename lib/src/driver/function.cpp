@@ -13,13 +13,13 @@ namespace {
 Kernel confirmed(const Kernel& kernel, CUfunc_st* handle) {
   const cuda::Api& api = cuda::api();
   const auto refuse = [&](const std::string& difference) {
-    throw Error(ErrorCode::mismatch,
-                formatted("the loaded function is not {}: {}", ticked(to_string(kernel.signature())), difference));
+    throw Error(ErrorCode::mismatch, fmt::format("the loaded function is not {}: {}",
+                                                 backquoted(to_string(kernel.signature())), difference));
   };
   const char* symbol = nullptr;
   if (api.function_name != nullptr && api.function_name(&symbol, handle) == cuda::success &&
       kernel.symbol() != symbol) {
-    refuse("its symbol is " + ticked(symbol));
+    refuse("its symbol is " + backquoted(symbol));
   }
   if (api.param_info == nullptr) return kernel;
 
@@ -31,7 +31,7 @@ Kernel confirmed(const Kernel& kernel, CUfunc_st* handle) {
     if (result == cuda::invalid_value) refuse("it has only " + counted(offsets.size(), "parameter"));
     cuda::require(result, "read the function's parameters");
     if (size != param.size || offset != param.offset.value_or(offset)) {
-      refuse(formatted("its argument {} has {} at offset {}", offsets.size() + 1, counted(size, "byte"), offset));
+      refuse(fmt::format("its argument {} has {} at offset {}", offsets.size() + 1, counted(size, "byte"), offset));
     }
     offsets.push_back(static_cast<std::uint32_t>(offset));
   }
@@ -93,14 +93,14 @@ struct Function::State {
     if (has_errors(findings)) throw Error(ErrorCode::mismatch, std::move(findings));
     std::string help;
     if (result == cuda::launch_out_of_resources) {
-      help = formatted("  help: the kernel's registers allow at most {} threads in a block",
-                       attribute_of(handle, cuda::function_max_threads));
+      help = fmt::format("  help: the kernel's registers allow at most {} threads in a block",
+                         attribute_of(handle, cuda::function_max_threads));
     } else if (result == cuda::invalid_value && config.shared != 0) {
       help =
-          formatted("  help: the kernel has {} bytes of static shared memory besides the {} that the launch asks for",
-                    attribute_of(handle, cuda::function_static_shared), config.shared);
+          fmt::format("  help: the kernel has {} bytes of static shared memory besides the {} that the launch asks for",
+                      attribute_of(handle, cuda::function_static_shared), config.shared);
     }
-    cuda::fail(result, "launch " + ticked(kernel.name()), help);
+    cuda::fail(result, "launch " + backquoted(kernel.name()), help);
   }
 };
 
@@ -120,8 +120,8 @@ CUfunc_st* Function::handle() const noexcept { return state_->handle; }
 
 void Function::launch(const LaunchConfig& config, Arguments& arguments) const {
   if (!is_same_kernel(kernel(), arguments.kernel())) {
-    throw Error(ErrorCode::usage, formatted("the arguments are for {}, not for this module's {}",
-                                            ticked(arguments.kernel().name()), ticked(kernel().name())));
+    throw Error(ErrorCode::usage, fmt::format("the arguments are for {}, not for this module's {}",
+                                              backquoted(arguments.kernel().name()), backquoted(kernel().name())));
   }
   launch_unchecked(config, arguments.params());
 }

@@ -79,7 +79,7 @@ LoadedModule ModuleCache::current(int fallback_device) const {
 
 void Producers::add_device(int number) {
   if (device && *device != number) {
-    throw Error(ErrorCode::value, formatted("the arrays are on different devices: {} and {}", *device, number));
+    throw Error(ErrorCode::value, fmt::format("the arrays are on different devices: {} and {}", *device, number));
   }
   device = number;
 }
@@ -96,8 +96,8 @@ void GuestKernel::launch(const LaunchConfig& config, Arguments& arguments, const
   const auto& [context_id, device, function] = state_->functions.current(
       producers.device.value_or(0), [&] { return state_->module.current().function(state_->kernel); });
   if (producers.device && *producers.device != device) [[unlikely]] {
-    throw Error(ErrorCode::value, formatted("{}: the arrays are on device {}, but the current device is {}",
-                                            ticked(state_->kernel.name()), *producers.device, device));
+    throw Error(ErrorCode::value, fmt::format("{}: the arrays are on device {}, but the current device is {}",
+                                              backquoted(state_->kernel.name()), *producers.device, device));
   }
   for (CUstream_st* stream : producers.streams) order_streams(stream, config.stream);
   function.launch(config, arguments);

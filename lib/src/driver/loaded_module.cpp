@@ -3,9 +3,9 @@
 #include <mutex>
 
 #include "driver/cuda.hpp"
-#include "module/definitions.hpp"
 #include "ptxsig/error.hpp"
 #include "ptxsig/lint.hpp"
+#include "signature/definitions.hpp"
 #include "support/log.hpp"
 
 namespace ptxsig::driver {
@@ -32,7 +32,7 @@ std::string likely_cause(const Module& module, Arch gpu) {
   cuda::api().driver_version(&release);
   const Version driver{static_cast<std::uint16_t>(release / 1000), static_cast<std::uint16_t>(release % 1000 / 10)};
   const Findings findings = lint({&module, 1}, {.cuda = driver, .gpu = gpu});
-  return has_errors(findings) ? formatted("  likely cause: {}", findings.front().message) : "";
+  return has_errors(findings) ? fmt::format("  likely cause: {}", findings.front().message) : "";
 }
 
 CUmod_st* load_image(const Module& module, const Image& image, Arch gpu) {
@@ -49,7 +49,7 @@ CUmod_st* load_image(const Module& module, const Image& image, Arch gpu) {
   if (result == cuda::success) return handle;
   log.resize(log.find('\0'));
   const std::string details = (log.empty() ? "" : printable_lines(trimmed(log)) + '\n') + likely_cause(module, gpu);
-  cuda::fail(result, formatted("load {} on {}", printable(image.source), to_string(gpu)),
+  cuda::fail(result, fmt::format("load {} on {}", printable(image.source), to_string(gpu)),
              details.substr(0, details.find_last_not_of('\n') + 1));
 }
 
@@ -75,7 +75,7 @@ struct LoadedModule::State {
     if (adopted != nullptr) return adopted;
     const Definition* best = best_for(candidates, gpu);
     if (best == nullptr) {
-      cuda::fail(cuda::no_binary_for_gpu, formatted("load {} on {}", what, to_string(gpu)),
+      cuda::fail(cuda::no_binary_for_gpu, fmt::format("load {} on {}", what, to_string(gpu)),
                  "  it is built for " + code_names(codes_of(candidates)));
     }
     const std::scoped_lock lock(mutex);
@@ -112,12 +112,13 @@ Function LoadedModule::function(const Kernel& kernel) const {
   const std::span<const Image> images = state_->module.images();
   const Image* image = kernel.definitions().front().image;
   if (std::less()(image, images.data()) || !std::less()(image, images.data() + images.size())) {
-    throw Error(ErrorCode::usage, formatted("{} is a kernel of another module", ticked(kernel.name())));
+    throw Error(ErrorCode::usage, fmt::format("{} is a kernel of another module", backquoted(kernel.name())));
   }
   const ContextScope scope(state_->context);
-  CUmod_st* loaded = state_->handle_for(kernel.definitions(), ticked(kernel.name()));
+  CUmod_st* loaded = state_->handle_for(kernel.definitions(), backquoted(kernel.name()));
   CUfunc_st* handle = nullptr;
-  cuda::require(state_->api.get_function(&handle, loaded, kernel.symbol().c_str()), "find " + ticked(kernel.name()));
+  cuda::require(state_->api.get_function(&handle, loaded, kernel.symbol().c_str()),
+                "find " + backquoted(kernel.name()));
   return {kernel, handle, state_};
 }
 
@@ -125,22 +126,22 @@ void LoadedModule::write_bytes(std::string_view variable, std::span<const std::b
   const std::vector<VariableRef> uses = state_->module.variable(variable);
   if (uses.front().image->unit != uses.back().image->unit && state_->adopted == nullptr) {
     throw Error(ErrorCode::kernel_ambiguous,
-                formatted("{} is ambiguous: several fatbins have a variable of that name", ticked(variable)));
+                fmt::format("{} is ambiguous: several fatbins have a variable of that name", backquoted(variable)));
   }
   std::vector<Definition> candidates;
   candidates.reserve(uses.size());
   for (const VariableRef& use : uses) candidates.push_back({use.image, nullptr});
 
   const ContextScope scope(state_->context);
-  const std::string action = "write " + ticked(variable);
+  const std::string action = "write " + backquoted(variable);
   std::uint64_t address = 0;
   std::size_t size = 0;
-  cuda::require(state_->api.get_global(&address, &size, state_->handle_for(candidates, ticked(variable)),
+  cuda::require(state_->api.get_global(&address, &size, state_->handle_for(candidates, backquoted(variable)),
                                        uses.front().variable->symbol.c_str()),
                 action);
   if (size != bytes.size()) {
     throw Error(ErrorCode::value,
-                formatted("{} has {}, not {}", ticked(variable), counted(size, "byte"), bytes.size()));
+                fmt::format("{} has {}, not {}", backquoted(variable), counted(size, "byte"), bytes.size()));
   }
   cuda::require(state_->api.copy_to_device(address, bytes.data(), size, stream), action);
   cuda::require(state_->api.synchronize_stream(stream), action);

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "compare/compare.hpp"
-#include "compare/judge.hpp"
-#include "model/type.hpp"
 #include "pack/convert.hpp"
 #include "pack/device_array.hpp"
 #include "ptxsig/error.hpp"
+#include "signature/compare.hpp"
 #include "support/text.hpp"
+#include "types/judge.hpp"
+#include "types/type.hpp"
 
 namespace ptxsig {
 namespace {
@@ -18,7 +18,7 @@ std::string title_of(const Kernel& kernel, std::size_t index) {
 }
 
 [[noreturn]] void refuse(const Kernel& kernel, std::size_t index, ErrorCode code, std::string_view reason) {
-  throw Error(code, formatted("{}: {}", title_of(kernel, index), reason));
+  throw Error(code, fmt::format("{}: {}", title_of(kernel, index), reason));
 }
 
 // The same comparison and messages as `check`, for one argument.
@@ -38,9 +38,10 @@ void require_fit(const Kernel& kernel, std::size_t index, const TypeRef& type) {
 
 Arguments::Arguments(Kernel kernel) : kernel_(std::move(kernel)), has_layout_(kernel_.signature().size.has_value()) {
   if (!kernel_.is_uniform()) {
-    throw Error(ErrorCode::unknown_layout, formatted("the parameters of {} differ between its images ({})\n"
-                                                     "  help: name the GPU with --arch, or Kernel::on",
-                                                     ticked(kernel_.name()), joined(kernel_.architectures(), ", ")));
+    throw Error(ErrorCode::unknown_layout,
+                fmt::format("the parameters of {} differ between its images ({})\n"
+                            "  help: name the GPU with --arch, or Kernel::on",
+                            backquoted(kernel_.name()), joined(kernel_.architectures(), ", ")));
   }
   // With no layout, params() still needs somewhere to point.
   for (const Param& param : kernel_.params()) {
@@ -63,8 +64,8 @@ Arguments::Arguments(Kernel kernel) : kernel_(std::move(kernel)), has_layout_(ke
 
 Arguments::Slot& Arguments::unset_slot(std::size_t index) {
   if (index >= slots_.size()) {
-    throw Error(ErrorCode::usage, formatted("{} takes {}; there is no index {}", ticked(kernel_.name()),
-                                            counted(slots_.size(), "argument"), index));
+    throw Error(ErrorCode::usage, fmt::format("{} takes {}; there is no index {}", backquoted(kernel_.name()),
+                                              counted(slots_.size(), "argument"), index));
   }
   is_set_[index] = SetFlag::unset;
   return slots_[index];
@@ -108,8 +109,8 @@ Arguments& Arguments::set_text(std::size_t index, std::string_view text) {
 void Arguments::require_count(std::size_t count) const {
   if (count == size()) return;
   Finding finding(Rule::param_count, kernel_.name(),
-                  formatted("{}: the kernel takes {}, the call passes {}", elided(kernel_.name(), 120),
-                            counted(size(), "argument"), count));
+                  fmt::format("{}: the kernel takes {}, the call passes {}", elided(kernel_.name(), 120),
+                              counted(size(), "argument"), count));
   finding.excerpts.push_back({.label = "kernel", .location = {}, .text = to_string(kernel_.signature())});
   throw Error(ErrorCode::mismatch, Findings{std::move(finding)});
 }
@@ -118,7 +119,7 @@ Arguments& Arguments::set_bytes(std::size_t index, std::span<const std::byte> by
   const Slot& slot = unset_slot(index);
   if (bytes.size() != slot.size) {
     refuse(kernel_, index, ErrorCode::value,
-           formatted("it takes {}, not {}", counted(slot.size, "byte"), bytes.size()));
+           fmt::format("it takes {}, not {}", counted(slot.size, "byte"), bytes.size()));
   }
   std::ranges::copy(bytes, buffer_.begin() + slot.offset);
   is_set_[index] = SetFlag::set;
@@ -137,13 +138,13 @@ std::size_t Arguments::index_of(std::string_view name) const {
   if (found != params.end()) return static_cast<std::size_t>(found - params.begin());
   const bool has_names = std::ranges::any_of(params, [](const Param& param) { return !param.name.empty(); });
   throw Error(ErrorCode::usage,
-              formatted("{} has no parameter {}{}", ticked(to_string(kernel_.signature())), ticked(name),
-                        has_names ? "" : "; names come from a prototype or the source"));
+              fmt::format("{} has no parameter {}{}", backquoted(to_string(kernel_.signature())), backquoted(name),
+                          has_names ? "" : "; names come from a prototype or the source"));
 }
 
 std::span<const std::byte> Arguments::bytes(std::size_t index) const {
   if (index >= slots_.size() || is_set_[index] == SetFlag::unset) {
-    throw Error(ErrorCode::value, formatted("{} has no value at index {}", ticked(kernel_.name()), index));
+    throw Error(ErrorCode::value, fmt::format("{} has no value at index {}", backquoted(kernel_.name()), index));
   }
   return std::span(buffer_).subspan(slots_[index].offset, slots_[index].size);
 }
@@ -162,9 +163,9 @@ void Arguments::refuse_layout() const {
   const std::string reason =
       kernel_.gpu() ? to_string(kernel_.gpu()) + " is not a GPU whose layout is known" : "no GPU was given";
   throw Error(ErrorCode::unknown_layout,
-              formatted("the offsets of {} depend on the GPU, and {}\n"
-                        "  help: name the GPU with --arch or Kernel::on, or launch with params()",
-                        ticked(kernel_.name()), reason));
+              fmt::format("the offsets of {} depend on the GPU, and {}\n"
+                          "  help: name the GPU with --arch or Kernel::on, or launch with params()",
+                          backquoted(kernel_.name()), reason));
 }
 
 }  // namespace ptxsig

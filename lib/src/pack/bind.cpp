@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "cxx/builtin_types.hpp"
-#include "cxx/name.hpp"
-#include "model/type.hpp"
 #include "ptxsig/error.hpp"
 #include "support/text.hpp"
+#include "types/builtin_types.hpp"
+#include "types/name.hpp"
+#include "types/type.hpp"
 
 namespace ptxsig {
 namespace {

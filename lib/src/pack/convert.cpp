@@ -22,20 +22,21 @@ struct Whole {
 Whole whole_of(const Value::Integer& number) { return {(Uint128{number.high} << 64U) | number.low, number.negative}; }
 
 std::string text_of(Whole number) {
-  return formatted("{}{}", number.negative && number.magnitude != 0 ? "-" : "", number.magnitude);
+  return fmt::format("{}{}", number.negative && number.magnitude != 0 ? "-" : "", number.magnitude);
 }
 
 std::string text_of(const Value& value) {
   if (const auto* number = std::get_if<Value::Integer>(&value.content)) return text_of(whole_of(*number));
   if (const auto* number = std::get_if<Value::Real>(&value.content)) {
-    return formatted("{}{}", number->exact ? "" : "a number near ", number->nearest);
+    return fmt::format("{}{}", number->exact ? "" : "a number near ", number->nearest);
   }
   if (const auto* truth = std::get_if<bool>(&value.content)) return *truth ? "true" : "false";
   return "a list";
 }
 
 [[noreturn]] void refuse(const Type& type, const Value& value, std::string_view reason) {
-  throw Error(ErrorCode::value, formatted("{} does not fit {}: {}", text_of(value), ticked(to_string(type)), reason));
+  throw Error(ErrorCode::value,
+              fmt::format("{} does not fit {}: {}", text_of(value), backquoted(to_string(type)), reason));
 }
 
 Whole as_whole(const Type& type, const Value& value) {
@@ -59,7 +60,7 @@ Uint128 integer_bits(const Type& type, IntegerRange range, const Value& value) {
   const Whole number = as_whole(type, value);
   if (number.magnitude > (number.negative ? range.most_negative : range.most_positive)) {
     refuse(type, value,
-           formatted("the range is {} to {}", text_of(Whole{range.most_negative, true}), range.most_positive));
+           fmt::format("the range is {} to {}", text_of(Whole{range.most_negative, true}), range.most_positive));
   }
   return number.negative ? 0 - number.magnitude : number.magnitude;
 }
@@ -104,21 +105,21 @@ void convert_field(const Field& field, const Value& value, std::span<std::byte> 
 void convert_list(const Type& type, const Value& value, std::span<std::byte> out) {
   // As in C, a list sets a union's first member.
   const std::size_t members =
-      type.role == Role::overlay ? std::min<std::size_t>(type.fields.size(), 1) : type.fields.size();
+      type.role == Role::union_type ? std::min<std::size_t>(type.fields.size(), 1) : type.fields.size();
   const std::size_t count = type.kind == Kind::array ? type.count : members;
   const auto* items = std::get_if<Value::List>(&value.content);
   if (items == nullptr || items->size() != count) {
     refuse(type, value,
-           formatted("it takes a list of {}{}", counted(count, "value"),
-                     items != nullptr ? formatted(", not {}", items->size()) : ""));
+           fmt::format("it takes a list of {}{}", counted(count, "value"),
+                       items != nullptr ? fmt::format(", not {}", items->size()) : ""));
   }
   for (std::size_t i = 0; i < count; ++i) {
     const bool is_element = type.kind == Kind::array;
     try {
       convert_field(is_element ? Field{{}, type.element, i * type.element->size} : type.fields[i], (*items)[i], out);
     } catch (const Error& error) {
-      const std::string place = is_element ? formatted("element {}", i) : ticked(type.fields[i].name);
-      throw Error(error.code(), formatted("in {}, {}", place, error.what()));
+      const std::string place = is_element ? fmt::format("element {}", i) : backquoted(type.fields[i].name);
+      throw Error(error.code(), fmt::format("in {}, {}", place, error.what()));
     }
   }
 }
@@ -143,7 +144,7 @@ std::optional<IntegerRange> integer_range(const Type& type, std::uint32_t bits) 
 void convert(const Type& type, const Value& value, std::span<std::byte> out) {
   if (const auto* raw = std::get_if<Value::Raw>(&value.content)) {
     if (raw->bytes.size() != out.size()) {
-      throw Error(ErrorCode::value, formatted("it takes {}, not {}", counted(out.size(), "byte"), raw->bytes.size()));
+      throw Error(ErrorCode::value, fmt::format("it takes {}, not {}", counted(out.size(), "byte"), raw->bytes.size()));
     }
     std::ranges::copy(std::as_bytes(std::span(raw->bytes)), out.begin());
   } else if (const auto range = integer_range(type)) {
@@ -156,11 +157,11 @@ void convert(const Type& type, const Value& value, std::span<std::byte> out) {
     convert_list(type, value, out);
   } else {
     const std::string what =
-        type.name.empty() ? "its type is unknown" : "the members of " + ticked(type.name) + " are unknown";
+        type.name.empty() ? "its type is unknown" : "the members of " + backquoted(type.name) + " are unknown";
     throw Error(ErrorCode::unknown_type,
-                formatted("{}, so it takes only its {} as raw bytes (hex:...)\n"
-                          "  help: give its type with --proto, or the file that declares it with --source",
-                          what, counted(out.size(), "byte")));
+                fmt::format("{}, so it takes only its {} as raw bytes (hex:...)\n"
+                            "  help: give its type with --proto, or the file that declares it with --source",
+                            what, counted(out.size(), "byte")));
   }
 }
 

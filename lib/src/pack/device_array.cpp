@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "compare/judge.hpp"
-#include "model/type.hpp"
 #include "ptxsig/error.hpp"
 #include "support/text.hpp"
+#include "types/judge.hpp"
+#include "types/type.hpp"
 
 namespace ptxsig {
 namespace {
@@ -54,8 +54,8 @@ void require_array_fits(const Type& expected, const DeviceArray& array) {
   if (const char* fault = array_fault(expected, array)) throw Error(ErrorCode::value, fault);
   const Param given = caller_param({}, pointer_for(expected, array), Evidence::prototype);
   if (judge(caller_param({}, static_type(expected), Evidence::symbol), given).error) {
-    throw Error(ErrorCode::mismatch, formatted("the kernel takes {}, the call passes {}", ticked(to_string(expected)),
-                                               ticked(to_string(*given.type))));
+    throw Error(ErrorCode::mismatch, fmt::format("the kernel takes {}, the call passes {}",
+                                                 backquoted(to_string(expected)), backquoted(to_string(*given.type))));
   }
 }
 

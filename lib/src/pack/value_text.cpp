@@ -16,7 +16,7 @@ namespace ptxsig {
 namespace {
 
 [[noreturn]] void refuse(std::string_view text, std::string_view reason) {
-  throw Error(ErrorCode::syntax, formatted("{} is not a value: {}", ticked(text), reason));
+  throw Error(ErrorCode::syntax, fmt::format("{} is not a value: {}", backquoted(text), reason));
 }
 
 std::optional<Value> parse_integer(std::string_view text) {
@@ -98,7 +98,7 @@ Value parse_next(std::string_view whole, std::string_view& rest, std::size_t dep
     return parse_word(trimmed(word));
   }
   if (depth == limits::nesting) {
-    throw Error(ErrorCode::limit, formatted("the value nests deeper than the limit of {}", limits::nesting));
+    throw Error(ErrorCode::limit, fmt::format("the value nests deeper than the limit of {}", limits::nesting));
   }
   Value::List items;
   for (bool more = true; !take('}'); more = take(',')) {

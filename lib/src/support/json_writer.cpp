@@ -1,4 +1,4 @@
-#include "support/json_writer.hpp"
+#include "ptxsig/json_writer.hpp"
 
 #include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>

@@ -9,7 +9,7 @@ void write_log(std::string_view message);
 
 template <class... Ts>
 void log_step(fmt::format_string<const Ts&...> pattern, const Ts&... arguments) {
-  if (log_is_on()) write_log(formatted(pattern, arguments...));
+  if (log_is_on()) write_log(fmt::format(pattern, arguments...));
 }
 
 }  // namespace ptxsig

@@ -1,4 +1,4 @@
-#include "support/parallel.hpp"
+#include "ptxsig/parallel.hpp"
 
 #include <sched.h>
 

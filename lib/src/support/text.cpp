@@ -40,7 +40,7 @@ std::string escaped(std::string_view text, bool keep_lines) {
     } else if (bytes.size() == 1) {
       out += "\\x" + hex(bytes);
     } else {
-      out += formatted("\\u{:04x}", code);
+      out += fmt::format("\\u{:04x}", code);
     }
   });
   return out;
@@ -50,9 +50,9 @@ bool is_continuation(char c) { return (static_cast<unsigned char>(c) & 0xc0U) ==
 
 }  // namespace
 
-std::string format_erased(fmt::string_view pattern, fmt::format_args arguments) {
-  return fmt::vformat(pattern, arguments);
-}
+// Other files include only fmt's declarations, which compile quickly. This makes the one definition that they need.
+extern std::string (*const fmt_definition)(fmt::string_view, fmt::format_args);
+std::string (*const fmt_definition)(fmt::string_view, fmt::format_args) = fmt::vformat;
 
 bool is_plain(std::string_view text) noexcept {
   // No early exit, so that the compiler vectorises the loop.
@@ -83,13 +83,13 @@ std::string elided(std::string_view text, std::size_t width) {
   std::size_t tail = text.size() - (width - gap.size() - head);
   while (head > 0 && is_continuation(text[head])) --head;
   while (tail < text.size() && is_continuation(text[tail])) ++tail;
-  return formatted("{}{}{}", text.substr(0, head), gap, text.substr(tail));
+  return fmt::format("{}{}{}", text.substr(0, head), gap, text.substr(tail));
 }
 
-std::string ticked(std::string_view text) { return '`' + printable(elided(text, 200)) + '`'; }
+std::string backquoted(std::string_view text) { return '`' + printable(elided(text, 200)) + '`'; }
 
 std::string counted(std::uint64_t count, std::string_view noun) {
-  return formatted("{} {}{}", count, noun, count == 1 ? "" : "s");
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string hex(std::string_view bytes) {

@@ -1,6 +1,8 @@
+#include <fmt/core.h>
+
 #include "command_line.hpp"
 #include "ptxsig/error.hpp"
-#include "support/text.hpp"
+#include "ptxsig/text.hpp"
 #include "terminal.hpp"
 
 namespace ptxsig::command {
@@ -21,7 +23,7 @@ std::string for_bash(Commands commands) {
       "_ptxsig() {\n  local current=${COMP_WORDS[COMP_CWORD]} words=\n"
       "  case \"${COMP_WORDS[1]} ${COMP_WORDS[COMP_CWORD-1]} $current\" in\n";
   const auto add = [&](const std::string& pattern, const std::string& words) {
-    text += formatted("    {}) words='{}' ;;\n", pattern, words);
+    text += fmt::format("    {}) words='{}' ;;\n", pattern, words);
   };
   for (const CommandManual& command : commands) {
     std::string flags;
@@ -31,13 +33,13 @@ std::string for_bash(Commands commands) {
       if (option.flags.empty()) positional += choices;
       if (option.flags.empty()) continue;
       flags += option.flags.back() + ' ';
-      if (!choices.empty()) add(formatted("'{} {} '*", command.name, option.flags.back()), choices);
+      if (!choices.empty()) add(fmt::format("'{} {} '*", command.name, option.flags.back()), choices);
     }
-    add(formatted("'{} '*' -'*", command.name), std::string(trimmed(flags)));
-    if (!positional.empty()) add(formatted("'{} '*", command.name), positional);
+    add(fmt::format("'{} '*' -'*", command.name), std::string(trimmed(flags)));
+    if (!positional.empty()) add(fmt::format("'{} '*", command.name), positional);
   }
-  text += formatted("  esac\n  [ \"$COMP_CWORD\" = 1 ] && words='{} --help --version'\n",
-                    joined(commands, " ", [](const CommandManual& command) { return command.name; }));
+  text += fmt::format("  esac\n  [ \"$COMP_CWORD\" = 1 ] && words='{} --help --version'\n",
+                      joined(commands, " ", [](const CommandManual& command) { return command.name; }));
   return text + "  COMPREPLY=($(compgen -W \"$words\" -- \"$current\"))\n}\ncomplete -o default -F _ptxsig ptxsig\n";
 }
 
@@ -47,22 +49,22 @@ std::string for_zsh(Commands commands) {
   };
   std::string text = "#compdef ptxsig\n_ptxsig() {\n  if (( CURRENT == 2 )); then\n    local -a subcommands=(\n";
   for (const CommandManual& command : commands)
-    text += formatted("      '{}:{}'\n", command.name, quoted(command.description));
+    text += fmt::format("      '{}:{}'\n", command.name, quoted(command.description));
   text +=
       "    )\n    _describe subcommand subcommands\n    return\n  fi\n  shift words\n  (( CURRENT-- ))\n  case "
       "$words[1] in\n";
   for (const CommandManual& command : commands) {
-    text += formatted("    {}) _arguments", command.name);
+    text += fmt::format("    {}) _arguments", command.name);
     std::string positional = "_files";
     for (const OptionManual& option : command.options) {
       const std::string action = choices_of(option).empty() ? "_files" : '(' + choices_of(option) + ')';
       if (option.flags.empty()) positional = action;
       for (const std::string& flag : option.flags) {
-        text += formatted(" \\\n      '*{}[{}]{}'", flag, quoted(option.description),
-                          option.value.empty() ? "" : ":value:" + action);
+        text += fmt::format(" \\\n      '*{}[{}]{}'", flag, quoted(option.description),
+                            option.value.empty() ? "" : ":value:" + action);
       }
     }
-    text += formatted(" \\\n      '*:argument:{}' ;;\n", positional);
+    text += fmt::format(" \\\n      '*:argument:{}' ;;\n", positional);
   }
   return text + "  esac\n}\nif [ \"$funcstack[1]\" = _ptxsig ]; then _ptxsig \"$@\"; else compdef _ptxsig ptxsig; fi\n";
 }
@@ -71,16 +73,16 @@ std::string for_fish(Commands commands) {
   const auto quoted = [](const std::string& text) { return '\'' + replaced(text, "'", "\\'") + '\''; };
   std::string text;
   for (const CommandManual& command : commands) {
-    text += formatted("complete -c ptxsig -f -n __fish_use_subcommand -a {} -d {}\n", command.name,
-                      quoted(command.description));
+    text += fmt::format("complete -c ptxsig -f -n __fish_use_subcommand -a {} -d {}\n", command.name,
+                        quoted(command.description));
     for (const OptionManual& option : command.options) {
       const std::string choices = choices_of(option);
       if (option.flags.empty() && choices.empty()) continue;
-      text += formatted("complete -c ptxsig -n '__fish_seen_subcommand_from {}'", command.name);
+      text += fmt::format("complete -c ptxsig -n '__fish_seen_subcommand_from {}'", command.name);
       for (const std::string& flag : option.flags)
         text += flag.starts_with("--") ? " -l " + flag.substr(2) : " -s " + flag.substr(1);
       text += choices.empty() ? (option.value.empty() ? "" : " -r") : " -x -a " + quoted(choices);
-      text += formatted(" -d {}\n", quoted(option.description));
+      text += fmt::format(" -d {}\n", quoted(option.description));
     }
   }
   return text;
@@ -93,7 +95,7 @@ int completion(const Options& options) {
   const Commands commands = Commands(manuals).subspan(1);
   const std::string& shell = options.topic;
   if (shell != "bash" && shell != "zsh" && shell != "fish") {
-    throw Error(ErrorCode::usage, formatted("there is completion for bash, zsh and fish, not {}", ticked(shell)));
+    throw Error(ErrorCode::usage, fmt::format("there is completion for bash, zsh and fish, not {}", backquoted(shell)));
   }
   print(shell == "bash" ? for_bash(commands) : shell == "zsh" ? for_zsh(commands) : for_fish(commands));
   return fine;

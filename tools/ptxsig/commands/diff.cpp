@@ -1,10 +1,12 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 
 #include "formats/report.hpp"
 #include "inputs.hpp"
-#include "support/parallel.hpp"
-#include "support/text.hpp"
+#include "ptxsig/parallel.hpp"
+#include "ptxsig/text.hpp"
 
 namespace ptxsig::command {
 namespace {
@@ -20,7 +22,7 @@ std::string update_command(const Baseline& old, const Options& options) {
   std::string command =
       "ptxsig snapshot " + (options.files.size() > 8 ? "FILE..." : joined(options.files, " ", shell_word));
   const auto add = [&](std::string_view flag, const std::vector<std::string>& words) {
-    for (const std::string& word : words) command += formatted(" {}{}", flag, shell_word(word));
+    for (const std::string& word : words) command += fmt::format(" {}{}", flag, shell_word(word));
   };
   add("--source ", options.request.sources);
   add("-I", compile.include_folders);
@@ -40,12 +42,12 @@ std::string advice_for(const Baseline& old, const Findings& findings, const Opti
   if (first == findings.end() || first->severity > options.fail_on) return {};
   std::string advice;
   if (old.is_lock() && !old.is_from_git())
-    advice = formatted("If the changes are meant, update the lock file:\n  {}\n", update_command(old, options));
+    advice = fmt::format("If the changes are meant, update the lock file:\n  {}\n", update_command(old, options));
   if (!options.accept.empty()) {
-    return advice + formatted("To accept one finding, add it to {} with its reason:\n  {}", printable(options.accept),
-                              accept_entry(*first));
+    return advice + fmt::format("To accept one finding, add it to {} with its reason:\n  {}", printable(options.accept),
+                                accept_entry(*first));
   }
-  return advice + formatted(
+  return advice + fmt::format(
                       "To accept one finding, give --accept a file like this, with the reason:\n  {{\"ptxsig_accept\": "
                       "1, \"accept\": [{}]}}",
                       accept_entry(*first));
@@ -70,7 +72,7 @@ int diff(const Options& options) {
   if (!options.accept.empty()) apply_accept_file(options.accept, findings);
   std::string advice = advice_for(old, findings, options);
   const std::string summary =
-      formatted("compared {} with {}", counted(sides[1]->kernel_count(), "kernel"), options.old);
+      fmt::format("compared {} with {}", counted(sides[1]->kernel_count(), "kernel"), options.old);
   return finish({"diff", std::move(findings), summary, std::move(advice)}, options);
 }
 

@@ -1,9 +1,11 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "formats/listing.hpp"
 #include "inputs.hpp"
 #include "ptxsig/error.hpp"
-#include "support/text.hpp"
+#include "ptxsig/text.hpp"
 
 namespace ptxsig::command {
 
@@ -22,7 +24,7 @@ int inspect(const Options& options) {
     if (modules.size() == 1) static_cast<void>(modules.front().kernel(name));  // Throws, listing the nearest names.
     throw Error(ErrorCode::kernel_missing,
                 {Finding(Rule::kernel_missing, name,
-                         formatted("none of the {} files has a kernel {}", modules.size(), ticked(name)))});
+                         fmt::format("none of the {} files has a kernel {}", modules.size(), backquoted(name)))});
   }
   (options.format == "json" ? print_listing_json : print_listing_text)(listing, options);
   return fine;

@@ -1,6 +1,8 @@
+#include <fmt/core.h>
+
 #include "formats/report.hpp"
 #include "inputs.hpp"
-#include "support/text.hpp"
+#include "ptxsig/text.hpp"
 
 namespace ptxsig::command {
 

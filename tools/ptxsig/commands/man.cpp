@@ -1,5 +1,7 @@
+#include <fmt/core.h>
+
 #include "command_line.hpp"
-#include "support/text.hpp"
+#include "ptxsig/text.hpp"
 #include "terminal.hpp"
 
 namespace ptxsig::command {
@@ -15,11 +17,11 @@ std::string section_of(const CommandManual& command) {
   for (const OptionManual& option : command.options) {
     if (option.flags.empty()) usage += ' ' + option.value;
     if (!option.flags.empty() && (option.flags.back() == "--help" || option.flags.back() == "--verbose")) continue;
-    options += formatted(".TP\n\\fB{}\\fR{}\\fI{}\\fR\n{}\n", as_roff(joined(option.flags, ", ")),
-                         option.flags.empty() ? "" : " ", as_roff(option.value), as_roff(option.description));
+    options += fmt::format(".TP\n\\fB{}\\fR{}\\fI{}\\fR\n{}\n", as_roff(joined(option.flags, ", ")),
+                           option.flags.empty() ? "" : " ", as_roff(option.value), as_roff(option.description));
   }
-  return formatted(".SS {}\n{}.\n{}.PP\n.EX\n{}\n.EE\n", as_roff(usage), as_roff(command.description), options,
-                   as_roff(command.examples));
+  return fmt::format(".SS {}\n{}.\n{}.PP\n.EX\n{}\n.EE\n", as_roff(usage), as_roff(command.description), options,
+                     as_roff(command.examples));
 }
 
 constexpr std::string_view closing_sections = R"(.SH EXIT STATUS
@@ -48,7 +50,7 @@ Turns colour off.
 
 int man(const Options& /*options*/) {
   const std::vector<CommandManual> manuals = command_manuals();
-  std::string text = formatted(R"(.TH PTXSIG 1 "" "ptxsig {}" "User Commands"
+  std::string text = fmt::format(R"(.TH PTXSIG 1 "" "ptxsig {}" "User Commands"
 .SH NAME
 ptxsig \- inspect, check and pack the arguments of CUDA kernels
 .SH SYNOPSIS
@@ -61,7 +63,7 @@ It reads PTX, cubins, fatbins, objects and libraries with no GPU, driver or CUDA
 Every subcommand takes \fB\-\-help\fR, and \fB\-v\fR to log each step.
 .SH SUBCOMMANDS
 )",
-                               PTXSIG_VERSION, manuals.front().description);
+                                 PTXSIG_VERSION, manuals.front().description);
   for (const CommandManual& command : std::span(manuals).subspan(1)) text += section_of(command);
   print(text.append(closing_sections));
   return fine;

@@ -1,8 +1,10 @@
+#include <fmt/core.h>
+
 #include "formats/table.hpp"
 #include "inputs.hpp"
 #include "ptxsig/arguments.hpp"
-#include "support/json_writer.hpp"
-#include "support/text.hpp"
+#include "ptxsig/json_writer.hpp"
+#include "ptxsig/text.hpp"
 #include "terminal.hpp"
 
 namespace ptxsig::command {
@@ -33,14 +35,14 @@ std::string dump_of(const Arguments& arguments, const Options& options) {
     const Param& param = signature.params[i];
     const std::size_t offset = param.offset.value_or(0);
     add_rows(table, bytes.subspan(end, offset - end), end, "", gap);
-    add_rows(
-        table, arguments.bytes(i), offset, std::to_string(i + 1),
-        formatted("{}{}{} = {}", to_string(*param.type), param.name.empty() ? "" : " ", param.name, options.values[i]));
+    add_rows(table, arguments.bytes(i), offset, std::to_string(i + 1),
+             fmt::format("{}{}{} = {}", to_string(*param.type), param.name.empty() ? "" : " ", param.name,
+                         options.values[i]));
     end = offset + param.size;
   }
   add_rows(table, bytes.subspan(end), end, "", gap);
-  std::string text =
-      formatted("{}: {}\n", styled(printable(elided(signature.name, 100)), Style::bold), counted(bytes.size(), "byte"));
+  std::string text = fmt::format("{}: {}\n", styled(printable(elided(signature.name, 100)), Style::bold),
+                                 counted(bytes.size(), "byte"));
   if (!bytes.empty()) table.append_to(text, terminal_width());
   return text;
 }

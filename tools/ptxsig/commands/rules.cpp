@@ -1,8 +1,10 @@
+#include <fmt/core.h>
+
 #include "formats/table.hpp"
 #include "options.hpp"
 #include "ptxsig/error.hpp"
-#include "support/json_writer.hpp"
-#include "support/text.hpp"
+#include "ptxsig/json_writer.hpp"
+#include "ptxsig/text.hpp"
 #include "terminal.hpp"
 
 namespace ptxsig::command {
@@ -27,8 +29,8 @@ std::string as_markdown(std::span<const RuleInfo> list) {
       "# Rules\n\nThis page is the output of `ptxsig rules --format markdown`.\n\n"
       "| Rule | Severity | Commands | When, and why it matters | Example |\n|---|---|---|---|---|\n";
   for (const RuleInfo& rule : list) {
-    text += formatted("| `{}` | {} | {} | {} {} | {} |\n", rule.name, to_string(rule.severity), rule.commands,
-                      rule.summary, rule.reason, rule.example);
+    text += fmt::format("| `{}` | {} | {} | {} {} | {} |\n", rule.name, to_string(rule.severity), rule.commands,
+                        rule.summary, rule.reason, rule.example);
   }
   return text;
 }
@@ -36,8 +38,8 @@ std::string as_markdown(std::span<const RuleInfo> list) {
 std::string as_text(std::span<const RuleInfo> list) {
   if (list.size() == 1) {
     const RuleInfo& rule = list.front();
-    return formatted("{} ({}, in {})\n\n{}\n{}\n\nFor example: {}\n", styled(rule.name, Style::bold),
-                     to_string(rule.severity), rule.commands, rule.summary, rule.reason, rule.example);
+    return fmt::format("{} ({}, in {})\n\n{}\n{}\n\nFor example: {}\n", styled(rule.name, Style::bold),
+                       to_string(rule.severity), rule.commands, rule.summary, rule.reason, rule.example);
   }
   Table table{"rule", "severity", "commands", "when"};
   for (const RuleInfo& rule : list) table << rule.name << to_string(rule.severity) << rule.commands << rule.summary;
@@ -54,7 +56,7 @@ int rules(const Options& options) {
     const auto rule = find_rule(options.topic);
     if (!rule)
       throw Error(ErrorCode::usage,
-                  formatted("there is no rule {}\n  help: `ptxsig rules` lists them", ticked(options.topic)));
+                  fmt::format("there is no rule {}\n  help: `ptxsig rules` lists them", backquoted(options.topic)));
     list = {&info(*rule), 1};
   }
   print(options.format == "json" ? as_json(list) : options.format == "markdown" ? as_markdown(list) : as_text(list));

@@ -1,6 +1,8 @@
+#include <fmt/core.h>
+
 #include "inputs.hpp"
-#include "support/json_writer.hpp"
-#include "support/text.hpp"
+#include "ptxsig/json_writer.hpp"
+#include "ptxsig/text.hpp"
 #include "terminal.hpp"
 
 namespace ptxsig::command {
@@ -9,7 +11,7 @@ int snapshot(const Options& options) {
   const std::span<const Module> modules = load_modules(options.files, options);
   for (const Module& module : modules) {
     for (const Finding& unread : unread_findings(module))
-      print_remark(formatted("warning: {}: {}", module.source(), unread.message));
+      print_remark(fmt::format("warning: {}: {}", module.source(), unread.message));
   }
   const Contract& contract =
       kept(Contract::of(modules, folder_of(options.output), refiner_for(modules, options.request)));
@@ -23,8 +25,8 @@ int snapshot(const Options& options) {
     json.begin_object().field("schema", 1).field("lock", options.output).field("modules", modules.size());
     print(json.field("kernels", contract.kernel_count()).end_object().closing_line(0).text());
   } else {
-    print(formatted("{}: {} of {}\n", printable(options.output), counted(contract.kernel_count(), "kernel"),
-                    counted(modules.size(), "file")));
+    print(fmt::format("{}: {} of {}\n", printable(options.output), counted(contract.kernel_count(), "kernel"),
+                      counted(modules.size(), "file")));
   }
   return fine;
 }

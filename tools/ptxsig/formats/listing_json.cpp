@@ -3,9 +3,9 @@
 #include <unordered_map>
 
 #include "formats/listing.hpp"
-#include "model/json.hpp"
-#include "module/definitions.hpp"
-#include "support/parallel.hpp"
+#include "ptxsig/parallel.hpp"
+#include "signature/definitions.hpp"
+#include "signature/json.hpp"
 #include "terminal.hpp"
 
 namespace ptxsig::command {

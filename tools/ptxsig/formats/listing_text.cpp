@@ -1,13 +1,15 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
-#include "cxx/demangle.hpp"
 #include "formats/listing.hpp"
 #include "formats/table.hpp"
-#include "module/definitions.hpp"
-#include "support/parallel.hpp"
-#include "support/text.hpp"
+#include "ptxsig/parallel.hpp"
+#include "ptxsig/text.hpp"
+#include "signature/definitions.hpp"
 #include "terminal.hpp"
+#include "types/demangle.hpp"
 
 namespace ptxsig::command {
 namespace {
@@ -46,9 +48,9 @@ std::string facts_of(const Kernel& kernel, bool shows_architectures) {
 void add_field_rows(Table& table, const Param& param) {
   for (const Field& field :
        param.type->kind == Kind::structure ? std::span(param.type->fields) : std::span<const Field>()) {
-    table << "" << formatted("+{}", field.offset)
-          << (field.bit_width != 0 ? formatted(":{}", field.bit_width) : std::to_string(field.type->size));
-    table << "" << "" << "" << "" << formatted(".{}", field.name) << to_string(*field.type);
+    table << "" << fmt::format("+{}", field.offset)
+          << (field.bit_width != 0 ? fmt::format(":{}", field.bit_width) : std::to_string(field.type->size));
+    table << "" << "" << "" << "" << fmt::format(".{}", field.name) << to_string(*field.type);
   }
 }
 
@@ -57,7 +59,7 @@ void add_row(Table& table, std::string_view number, const Param& param) {
         << number_or(param.align, "");
   table << to_string(*param.declared) << to_string(direction(*param.type)) << to_string(param.evidence)
         << elided(param.name, 28);
-  table << (param.type->name.empty() ? formatted("({})", to_string(*param.type)) : param.type->name);
+  table << (param.type->name.empty() ? fmt::format("({})", to_string(*param.type)) : param.type->name);
   add_field_rows(table, param);
 }
 
@@ -78,7 +80,7 @@ void append_kernel(std::string& text, const Kernel& kernel, bool shows_architect
   for (const FamilyLayout& layout : signature.layouts) {
     const std::string offsets =
         joined(layout.offsets, ", ", [](std::uint32_t offset) { return std::to_string(offset); });
-    text += formatted("  on {:<13}  {} at offsets {}\n", layout.family, counted(layout.size, "byte"), offsets);
+    text += fmt::format("  on {:<13}  {} at offsets {}\n", layout.family, counted(layout.size, "byte"), offsets);
   }
 }
 
@@ -89,15 +91,15 @@ std::string heading_of(const Module& module) {
     const Image& image = images.front();
     text += image.kind == ImageKind::cubin ? "cubin" : image.version ? "PTX " + to_string(image.version) : "PTX";
     if (image.target) text += " for " + to_string(image.target);
-    if (image.address_size != 0) text += formatted(", {}-bit addresses", image.address_size);
+    if (image.address_size != 0) text += fmt::format(", {}-bit addresses", image.address_size);
   } else {
     text += counted(images.size(), "image");
-    if (!images.empty()) text += formatted(" ({})", code_names(codes_of(images)));
+    if (!images.empty()) text += fmt::format(" ({})", code_names(codes_of(images)));
   }
-  text += formatted(", {}\n", counted(module.kernel_count(), "kernel"));
+  text += fmt::format(", {}\n", counted(module.kernel_count(), "kernel"));
   for (const UnreadImage& image : module.unread_images()) {
-    text += formatted("  not read: {}{}{}: {}\n", printable(image.member), image.target ? ", " : "",
-                      to_string(image.target), image.reason);
+    text += fmt::format("  not read: {}{}{}: {}\n", printable(image.member), image.target ? ", " : "",
+                        to_string(image.target), image.reason);
   }
   return text;
 }

@@ -1,5 +1,7 @@
+#include <fmt/core.h>
+
 #include "formats/report.hpp"
-#include "support/text.hpp"
+#include "ptxsig/text.hpp"
 
 // GitHub Actions' workflow commands.
 namespace ptxsig::command {
@@ -21,15 +23,15 @@ std::string report_github(const Report& report) {
     for (const Excerpt& excerpt : finding.excerpts) {
       if (excerpt.label == "source" && excerpt.location.line != 0) location = excerpt.location;
     }
-    text += formatted("::{} ", finding.severity == Severity::note ? "notice" : to_string(finding.severity));
-    if (!location.file.empty()) text += formatted("file={},", as_property(location.file));
-    if (location.line != 0) text += formatted("line={},col={},", location.line, location.column);
+    text += fmt::format("::{} ", finding.severity == Severity::note ? "notice" : to_string(finding.severity));
+    if (!location.file.empty()) text += fmt::format("file={},", as_property(location.file));
+    if (location.line != 0) text += fmt::format("line={},col={},", location.line, location.column);
     const std::string whole = to_string(finding);
-    text += formatted("title={}::{}\n", info(finding.rule).name,
-                      as_data(trimmed(std::string_view(whole).substr(whole.find(": ") + 2))));
+    text += fmt::format("title={}::{}\n", info(finding.rule).name,
+                        as_data(trimmed(std::string_view(whole).substr(whole.find(": ") + 2))));
   }
   if (!report.advice.empty())
-    text += formatted("::notice title=ptxsig {}::{}\n", report.command, as_data(report.advice));
+    text += fmt::format("::notice title=ptxsig {}::{}\n", report.command, as_data(report.advice));
   return text;
 }
 

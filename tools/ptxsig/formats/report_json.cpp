@@ -1,5 +1,5 @@
 #include "formats/report.hpp"
-#include "support/json_writer.hpp"
+#include "ptxsig/json_writer.hpp"
 
 namespace ptxsig::command {
 namespace {

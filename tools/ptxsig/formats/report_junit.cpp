@@ -1,7 +1,9 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "formats/report.hpp"
-#include "support/text.hpp"
+#include "ptxsig/text.hpp"
 
 // JUnit XML: a test case for each finding, and one for the run.
 namespace ptxsig::command {
@@ -15,15 +17,16 @@ std::string as_xml(std::string_view text) {
 std::string test_case(const Finding& finding, const Report& report) {
   std::string name(info(finding.rule).name);
   if (!finding.kernel.empty()) name += ": " + finding.kernel;
-  if (finding.param) name += formatted(", argument {}", *finding.param + 1);
+  if (finding.param) name += fmt::format(", argument {}", *finding.param + 1);
   const std::string details = as_xml(to_string(finding));
-  const std::string body = report.is_failure(finding)
-                               ? formatted(R"(<failure type="{}" message="{}">{}{}</failure>)", info(finding.rule).name,
-                                           as_xml(printable(finding.message)), details, as_xml(report.advice))
-                               : formatted("<system-out>{}</system-out>", details);
-  return formatted("    <testcase classname=\"{}\" name=\"{}\">{}</testcase>\n",
-                   as_xml(printable(finding.location.file.empty() ? report.subject : finding.location.file)),
-                   as_xml(printable(name)), body);
+  const std::string body =
+      report.is_failure(finding)
+          ? fmt::format(R"(<failure type="{}" message="{}">{}{}</failure>)", info(finding.rule).name,
+                        as_xml(printable(finding.message)), details, as_xml(report.advice))
+          : fmt::format("<system-out>{}</system-out>", details);
+  return fmt::format("    <testcase classname=\"{}\" name=\"{}\">{}</testcase>\n",
+                     as_xml(printable(finding.location.file.empty() ? report.subject : finding.location.file)),
+                     as_xml(printable(name)), body);
 }
 
 }  // namespace
@@ -31,12 +34,13 @@ std::string test_case(const Finding& finding, const Report& report) {
 std::string report_junit(const Report& report) {
   const auto failures =
       std::ranges::count_if(report.findings, [&](const Finding& finding) { return report.is_failure(finding); });
-  const std::string counts = formatted(R"(tests="{}" failures="{}" errors="0")", report.findings.size() + 1, failures);
-  std::string text =
-      formatted("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite name=\"ptxsig {1}\" {0}>\n",
-                counts, report.command);
-  text += formatted("    <testcase classname=\"ptxsig\" name=\"{}\"><system-out>{}</system-out></testcase>\n",
-                    report.command, as_xml(printable(report.summary)));
+  const std::string counts =
+      fmt::format(R"(tests="{}" failures="{}" errors="0")", report.findings.size() + 1, failures);
+  std::string text = fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite name=\"ptxsig {1}\" {0}>\n", counts,
+      report.command);
+  text += fmt::format("    <testcase classname=\"ptxsig\" name=\"{}\"><system-out>{}</system-out></testcase>\n",
+                      report.command, as_xml(printable(report.summary)));
   for (const Finding& finding : report.findings) text += test_case(finding, report);
   return text + "  </testsuite>\n</testsuites>\n";
 }

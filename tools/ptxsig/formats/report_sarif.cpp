@@ -1,6 +1,8 @@
+#include <fmt/core.h>
+
 #include "formats/report.hpp"
-#include "support/json_writer.hpp"
-#include "support/text.hpp"
+#include "ptxsig/json_writer.hpp"
+#include "ptxsig/text.hpp"
 
 // SARIF 2.1.0.
 namespace ptxsig::command {
@@ -10,7 +12,7 @@ std::string uri_of(std::string_view path) {
   std::string uri = path.starts_with('/') ? "file://" : "";
   for (const char& c : path) {
     const bool is_safe = (is_word_char(c) && c != '$') || contains("/.-~", {&c, 1});
-    uri += is_safe ? std::string(1, c) : formatted("%{:02X}", static_cast<unsigned char>(c));
+    uri += is_safe ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
   }
   return uri;
 }
@@ -45,17 +47,17 @@ void write_physical_location(JsonWriter& json, const Location& location) {
 void write_rule(JsonWriter& json, const RuleInfo& rule) {
   json.begin_object().field("id", rule.name);
   write_text(json, "shortDescription", rule.summary);
-  write_text(json, "fullDescription", formatted("{} {}", rule.summary, rule.reason));
-  write_text(json, "help", message_text(formatted("{} For example: {}.", rule.reason, rule.example)));
+  write_text(json, "fullDescription", fmt::format("{} {}", rule.summary, rule.reason));
+  write_text(json, "help", message_text(fmt::format("{} For example: {}.", rule.reason, rule.example)));
   json.key("defaultConfiguration").begin_object().field("level", to_string(rule.severity)).end_object().end_object();
 }
 
 void write_result(JsonWriter& json, const Finding& finding, const Report& report) {
   json.begin_object().field("ruleId", info(finding.rule).name).field("ruleIndex", static_cast<int>(finding.rule));
   json.field("level", to_string(finding.severity));
-  write_text(
-      json, "message",
-      message_text(finding.help.empty() ? finding.message : formatted("{}\nhelp: {}", finding.message, finding.help)));
+  write_text(json, "message",
+             message_text(finding.help.empty() ? finding.message
+                                               : fmt::format("{}\nhelp: {}", finding.message, finding.help)));
   json.key("locations").begin_array().begin_object();
   write_physical_location(json, finding.location.file.empty() ? Location{report.subject} : finding.location);
   json.end_object().end_array().key("relatedLocations").begin_array();

@@ -1,7 +1,9 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "formats/report.hpp"
-#include "support/text.hpp"
+#include "ptxsig/text.hpp"
 #include "terminal.hpp"
 
 namespace ptxsig::command {
@@ -17,7 +19,7 @@ std::string report_text(const Report& report) {
     const auto count = static_cast<std::size_t>(std::ranges::count(report.findings, severity, &Finding::severity));
     if (count != 0 || severity == Severity::error) counts.push_back(counted(count, to_string(severity)));
   }
-  text += styled(formatted("{}: {}", printable(report.summary), joined(counts, ", ")), Style::bold) + '\n';
+  text += styled(fmt::format("{}: {}", printable(report.summary), joined(counts, ", ")), Style::bold) + '\n';
   return report.advice.empty() ? text : text + printable_lines(report.advice) + '\n';
 }
 

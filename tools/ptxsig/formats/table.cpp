@@ -1,8 +1,10 @@
 #include "formats/table.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
-#include "support/text.hpp"
+#include "ptxsig/text.hpp"
 #include "terminal.hpp"
 
 namespace ptxsig::command {

@@ -1,0 +1,170 @@
+#include <algorithm>
+#include <array>
+
+#include "formats/ptx/shared_memory.hpp"
+#include "ptxsig/kernel.hpp"
+#include "support/text.hpp"
+
+// check_launch. The hardware's limits are from the CUDA programming guide's table of compute capabilities.
+namespace ptxsig {
+namespace {
+
+constexpr std::uint32_t kib = 1024;
+constexpr std::uint32_t default_shared = 48 * kib;
+constexpr std::uint64_t portable_cluster = 8;
+constexpr std::uint64_t largest_cluster = 16;
+
+// For one block, after opting in. With no GPU named, the most that any has.
+std::optional<std::uint32_t> most_shared(Arch gpu) {
+  constexpr auto table = std::to_array<std::pair<std::uint16_t, std::uint32_t>>({{0, 227},
+                                                                                 {70, 96},
+                                                                                 {72, 96},
+                                                                                 {75, 64},
+                                                                                 {80, 163},
+                                                                                 {86, 99},
+                                                                                 {87, 163},
+                                                                                 {89, 99},
+                                                                                 {90, 227},
+                                                                                 {100, 227},
+                                                                                 {101, 227},
+                                                                                 {103, 227},
+                                                                                 {110, 227},
+                                                                                 {120, 99},
+                                                                                 {121, 99}});
+  for (const auto& [number, size] : table) {
+    if (number == gpu.number) return size * kib;
+  }
+  if (gpu.number < 70) return gpu.number < 20 ? 16 * kib : default_shared;
+  return std::nullopt;
+}
+
+bool is_within(Dim3 extent, Dim3 most) {
+  return volume(extent) != 0 && extent.x <= most.x && extent.y <= most.y && extent.z <= most.z;
+}
+
+class LaunchCheck {
+ public:
+  LaunchCheck(const Kernel& kernel, const LaunchShape& shape) : kernel_(kernel), shape_(shape), gpu_(kernel.gpu()) {}
+
+  Findings run() && {
+    // Bounds may differ between architectures.
+    for (const Definition& definition : kernel_.definitions()) {
+      definition_ = &definition;
+      if (shape_.block) check_block(*shape_.block, definition.entry->bounds);
+      check_cluster(definition.entry->bounds);
+    }
+    definition_ = &kernel_.definitions().front();
+    if (shape_.grid) check_grid(*shape_.grid);
+    check_shared();
+    sort_findings(findings_);
+    return std::move(findings_);
+  }
+
+ private:
+  void report(Rule rule, const std::string& text, std::string help = {}, std::optional<Severity> severity = {}) {
+    std::string message = fmt::format("{}: {}", elided(kernel_.name(), 120), text);
+    if (std::ranges::find(findings_, message, &Finding::message) != findings_.end()) return;
+    Finding& finding =
+        findings_.emplace_back(rule, kernel_.name(), std::move(message),
+                               definition_->image->locate(definition_->entry->position), std::move(help));
+    finding.severity = severity.value_or(finding.severity);
+  }
+
+  void check_block(Dim3 block, const LaunchBounds& bounds) {
+    const std::uint32_t most = gpu_ && gpu_.number < 20 ? 512 : 1024;
+    if (bounds.required_threads && block != *bounds.required_threads) {
+      const std::string required = to_string(*bounds.required_threads);
+      // A block of one thread is the placeholder that __block_size__ kernels are launched with.
+      if (block != Dim3()) {
+        report(Rule::block_size,
+               fmt::format("the kernel requires a block of {} (.reqntid), the launch gives {}", required,
+                           to_string(block)),
+               "launch with " + required);
+      } else if (!bounds.blocks_are_clusters) {
+        report(
+            Rule::block_size,
+            fmt::format("the kernel requires a block of {} (.reqntid), which the driver runs in place of 1", required),
+            "launch with " + required, Severity::warning);
+      }
+    } else if (bounds.max_threads && volume(block) > volume(*bounds.max_threads)) {
+      report(Rule::block_size,
+             fmt::format("the kernel allows {} threads in a block (.maxntid), the launch gives {}",
+                         volume(*bounds.max_threads), volume(block)),
+             "use a smaller block, or raise __launch_bounds__");
+    } else if (volume(block) > most || !is_within(block, {most, most, 64})) {
+      report(Rule::block_size, fmt::format("a block has 1 to {} threads, at most 64 along z; the launch gives {}", most,
+                                           to_string(block)));
+    }
+  }
+
+  void check_grid(Dim3 grid) {
+    const Dim3 most(gpu_ && gpu_.number < 30 ? 65535 : 2147483647, 65535, 65535);
+    if (!is_within(grid, most)) {
+      report(Rule::grid_size,
+             fmt::format("a grid is 1 to {} blocks; the launch gives {}", to_string(most), to_string(grid)));
+    }
+  }
+
+  void check_cluster(const LaunchBounds& bounds) {
+    const std::optional<Dim3> cluster = bounds.cluster ? bounds.cluster : shape_.cluster;
+    if (!cluster) {
+      if (bounds.explicit_cluster) {
+        report(Rule::cluster_shape, "the kernel needs a cluster shape (.explicitcluster), and the launch gives none",
+               "add --cluster");
+      }
+      return;
+    }
+    const std::string shape = to_string(*cluster);
+    const std::uint64_t most = bounds.max_cluster_blocks != 0 ? bounds.max_cluster_blocks : largest_cluster;
+    if (shape_.cluster && *shape_.cluster != *cluster) {
+      report(Rule::cluster_shape,
+             fmt::format("the kernel requires clusters of {}, the launch gives {}", shape, to_string(*shape_.cluster)));
+    } else if (gpu_ && gpu_.number < 90) {
+      report(Rule::cluster_shape, fmt::format("clusters need sm_90 or later, not {}", to_string(gpu_)));
+    } else if (volume(*cluster) == 0 || volume(*cluster) > most) {
+      report(Rule::cluster_shape, fmt::format("a cluster of this kernel has 1 to {} blocks, not {}", most, shape));
+    } else if (const auto grid = shape_.grid;
+               grid && !bounds.blocks_are_clusters &&
+               (grid->x % cluster->x != 0 || grid->y % cluster->y != 0 || grid->z % cluster->z != 0)) {
+      report(Rule::cluster_shape,
+             fmt::format("a grid of {} is not a whole number of clusters of {}", to_string(*grid), shape),
+             "round each dimension up to a multiple of the cluster's");
+    } else if (volume(*cluster) > portable_cluster) {
+      report(Rule::cluster_shape,
+             fmt::format("a cluster of {} is above the portable {} blocks", shape, portable_cluster),
+             "set CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED first", Severity::warning);
+    }
+  }
+
+  void check_shared() {
+    if (const auto most = most_shared(gpu_); most && shape_.shared > *most) {
+      report(Rule::shared_size, fmt::format("the launch asks for {} bytes of shared memory; {} has at most {}",
+                                            shape_.shared, gpu_ ? to_string(gpu_) : "any known GPU", *most));
+    } else if (shape_.shared > default_shared) {
+      report(Rule::shared_opt_in,
+             fmt::format("{} bytes of dynamic shared memory are above the default limit of 48 KiB", shape_.shared),
+             "raise CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES first");
+    } else if (shape_.shared != 0) {
+      return;
+    } else if (definition_->image->kind == ImageKind::cubin) {
+      report(Rule::not_checked, "a cubin does not show whether the kernel uses dynamic shared memory");
+    } else if (const Variable* array = ptx::dynamic_shared_array(*definition_->image, *definition_->entry)) {
+      report(Rule::shared_missing,
+             fmt::format("the kernel uses the dynamic shared array {}, and the launch gives it 0 bytes",
+                         backquoted(source_name(array->symbol))),
+             "pass its size as the launch's shared memory");
+    }
+  }
+
+  const Kernel& kernel_;
+  const LaunchShape& shape_;
+  Arch gpu_;
+  const Definition* definition_ = nullptr;
+  Findings findings_;
+};
+
+}  // namespace
+
+Findings check_launch(const Kernel& kernel, const LaunchShape& shape) { return LaunchCheck(kernel, shape).run(); }
+
+}  // namespace ptxsig

@@ -1,0 +1,68 @@
+#include "checks/stored_json.hpp"
+
+#include <rapidjson/error/en.h>
+
+#include "support/lines.hpp"
+#include "support/text.hpp"
+
+namespace ptxsig {
+namespace {
+
+// The start of a line that git or a merge tool marked, at or before `position`'s line.
+const char* conflict_marker(std::string_view text, std::size_t position) {
+  const std::string_view line = text.substr(text.substr(0, position).rfind('\n') + 1);
+  for (const std::string_view marker : {"<<<<<<<", "=======", ">>>>>>>", "|||||||"}) {
+    if (line.starts_with(marker)) return line.data();
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+StoredJson::StoredJson(std::string_view bytes, std::string name, std::string_view kind, const char* format_key,
+                       int newest_format)
+    : name_(std::move(name)), kind_(kind), text_(utf8_text(bytes, name_)) {
+  // Parsing in a loop keeps deep nesting off the stack.
+  constexpr unsigned flags =
+      rapidjson::kParseIterativeFlag | rapidjson::kParseCommentsFlag | rapidjson::kParseTrailingCommasFlag;
+  const std::string_view original = utf8_text(bytes, name_);
+  if (const std::size_t nul = original.find('\0'); nul != std::string_view::npos) {
+    throw error_at(name_, original, {original.data() + nul, fmt::format("the {} is damaged: it has a NUL byte", kind)});
+  }
+  if (document_.ParseInsitu<flags>(text_.data()).HasParseError()) {
+    const std::size_t position = std::min(document_.GetErrorOffset(), original.size());
+    if (const char* marker = conflict_marker(original, position)) {
+      throw error_at(name_, original,
+                     {marker, fmt::format("the {} has merge-conflict markers; resolve the conflict", kind)});
+    }
+    throw error_at(name_, original,
+                   {original.data() + position, fmt::format("the {} is damaged or truncated: {}", kind,
+                                                            rapidjson::GetParseError_En(document_.GetParseError()))});
+  }
+  if (!document_.IsObject() || !document_.HasMember(format_key)) {
+    throw Error(ErrorCode::syntax, fmt::format("this is no {}, or a damaged one: it has no \"{}\"", kind, format_key),
+                {name_});
+  }
+  const auto format = number<std::uint64_t>(document_[format_key], format_key);
+  if (format == 0) damaged("there is no format 0");
+  if (format > static_cast<std::uint64_t>(newest_format)) {
+    throw Error(ErrorCode::syntax,
+                fmt::format("the {} has format {}, from a newer ptxsig; this one reads up to {}. Upgrade ptxsig", kind,
+                            format, newest_format),
+                {name_});
+  }
+}
+
+void StoredJson::damaged(std::string_view problem) const {
+  throw Error(ErrorCode::syntax, fmt::format("the {} is damaged: {}", kind_, problem), {name_});
+}
+
+void StoredJson::wrong_type(std::string_view key, std::string_view expected) const {
+  damaged(fmt::format("{} must be {}", backquoted(key), expected));
+}
+
+void StoredJson::unknown_key(std::string_view what, std::string_view key) const {
+  damaged(fmt::format("{} has the unknown key {}", what, backquoted(key)));
+}
+
+}  // namespace ptxsig

@@ -1,0 +1,110 @@
+#include "formats/binary/fatbin.hpp"
+
+#include <lz4.h>
+#include <zstd.h>
+
+#include <memory>
+
+#include "formats/binary/read.hpp"
+#include "ptxsig/limits.hpp"
+
+namespace ptxsig::binary {
+namespace {
+
+constexpr std::uint64_t lz4_flag = 0x2000;
+constexpr std::uint64_t zstd_flag = 0x8000;
+constexpr std::uint64_t older_compression_flags = 0x5000;
+constexpr std::uint64_t accelerated_flag = 0x100000;
+constexpr std::uint64_t family_flag = 0x200000;
+constexpr std::uint32_t smallest_header = 48;
+
+void set_kind(PackedImage& image, std::uint16_t kind, std::uint64_t flags) {
+  if (kind != 1 && kind != 2) {
+    image.unread_reason = kind == 8 ? "LTO IR" : fmt::format("unknown kind {}", kind);
+  } else if (image.compression == Compression::none && (flags & older_compression_flags) != 0) {
+    image.unread_reason = "unknown compression";
+  } else {
+    image.kind = kind == 1 ? ImageKind::ptx : ImageKind::cubin;
+  }
+}
+
+PackedImage read_entry(std::string_view header, std::string_view payload) {
+  const auto flags = read<std::uint64_t>(header, 40, "an image's flags");
+  PackedImage image;
+  image.target.number = read<std::uint16_t>(header, 28, "an image's architecture");
+  if ((flags & accelerated_flag) != 0) image.target.suffix = 'a';
+  if ((flags & family_flag) != 0) image.target.suffix = 'f';
+  if ((flags & lz4_flag) != 0) image.compression = Compression::lz4;
+  if ((flags & zstd_flag) != 0) image.compression = Compression::zstd;
+  set_kind(image, read<std::uint16_t>(header, 0, "an image's kind"), flags);
+
+  if (image.kind && (image.target.number < Arch::least_number || image.target.number > Arch::most_number)) {
+    throw Error(ErrorCode::syntax, fmt::format("damaged: an image's architecture is {}", image.target.number));
+  }
+
+  image.payload = payload;
+  if (image.kind && image.compression != Compression::none) {
+    image.payload = slice(payload, 0, read<std::uint32_t>(header, 16, "an image's size"), "a compressed image");
+    image.unpacked_size = read<std::uint64_t>(header, 56, "an image's unpacked size");
+    if (image.unpacked_size > limits::unpacked_image_bytes) {
+      throw Error(ErrorCode::limit, fmt::format("an image would unpack to {} bytes; the limit is {}",
+                                                image.unpacked_size, limits::unpacked_image_bytes));
+    }
+  }
+  return image;
+}
+
+void list_entries(std::string_view entries, std::string_view member, std::vector<PackedImage>& images) {
+  const std::uint32_t unit = images.empty() ? 0 : images.back().unit + 1;
+  while (!entries.empty()) {
+    const auto header_size = read<std::uint32_t>(entries, 4, "an image's header");
+    if (header_size < smallest_header) {
+      throw Error(ErrorCode::syntax, fmt::format("damaged: an image's header has {} bytes; the least is {}",
+                                                 header_size, smallest_header));
+    }
+    const std::string_view header = slice(entries, 0, header_size, "an image's header");
+    const std::string_view payload =
+        slice(entries, header_size, read<std::uint64_t>(header, 8, "an image's size"), "an image");
+    PackedImage& image = images.emplace_back(read_entry(header, payload));
+    image.unit = unit;
+    image.member = fmt::format("{}{}image {}", member, member.empty() ? "" : ", ", images.size());
+    entries.remove_prefix(header.size() + payload.size());
+  }
+}
+
+std::size_t unpack_zstd(const PackedImage& image, char* out) {
+  using Context = std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)>;
+  thread_local const Context context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  if (!context) throw std::bad_alloc();
+  return ZSTD_decompressDCtx(context.get(), out, image.unpacked_size, image.payload.data(), image.payload.size());
+}
+
+}  // namespace
+
+void list_fatbins(std::string_view bytes, std::string_view member, std::vector<PackedImage>& images) {
+  // The linker pads between fatbins.
+  for (std::size_t at = 0; (at = bytes.find_first_not_of('\0', at)) != std::string_view::npos;) {
+    if (slice(bytes, at, fatbin_magic.size(), "a fatbin's header") != fatbin_magic) {
+      throw Error(ErrorCode::syntax, fmt::format("damaged: there is no fatbin at offset {}", at));
+    }
+    constexpr std::uint16_t fixed_fields = 16;
+    const auto header_size = std::max(read<std::uint16_t>(bytes, at + 6, "a fatbin's header"), fixed_fields);
+    const auto size = read<std::uint64_t>(bytes, at + 8, "a fatbin's header");
+    list_entries(slice(bytes, at + header_size, size, "a fatbin"), member, images);
+    at += header_size + size;
+  }
+}
+
+void unpack(const PackedImage& image, char* out) {
+  const std::size_t size = image.compression == Compression::zstd
+                               ? unpack_zstd(image, out)
+                               : static_cast<std::size_t>(LZ4_decompress_safe(image.payload.data(), out,
+                                                                              static_cast<int>(image.payload.size()),
+                                                                              static_cast<int>(image.unpacked_size)));
+  if (size != image.unpacked_size) {
+    throw Error(ErrorCode::syntax,
+                fmt::format("damaged: the image does not unpack to the {} bytes that it states", image.unpacked_size));
+  }
+}
+
+}  // namespace ptxsig::binary

@@ -1,0 +1,57 @@
+#include "formats/ptx/shared_memory.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "formats/ptx/scan.hpp"
+#include "support/text.hpp"
+
+namespace ptxsig::ptx {
+namespace {
+
+// Calls visit(name) for each name outside comments and strings. Registers and `.modifiers` are not names.
+template <class Visit>
+void for_each_name(std::string_view body, Visit visit) {
+  const char* const last = body.data() + body.size();
+  for (const char* at = body.data(); at != last;) {
+    const char* end = nullptr;
+    for (const auto scan : {scan_line_comment, scan_block_comment, scan_string}) {
+      if (end == nullptr && (*at == '/' || *at == '"')) end = scan(at, last);
+    }
+    if (end == nullptr && (is_word_char(*at) || *at == '.' || *at == '%')) {
+      end = std::find_if_not(at + 1, last, is_word_char);
+      if (*at != '.') visit(std::string_view(at, end));
+    }
+    at = end != nullptr ? end : at + 1;
+  }
+}
+
+}  // namespace
+
+const Variable* dynamic_shared_array(const Image& image, const Entry& entry) {
+  std::unordered_map<std::string_view, const Variable*> arrays;
+  for (const Variable& variable : image.variables) {
+    if (variable.space == Space::shared && variable.linkage == Linkage::external && variable.size == 0) {
+      arrays.emplace(variable.symbol, &variable);
+    }
+  }
+  if (arrays.empty()) return nullptr;
+
+  const Bytes content = image.content();
+  const auto text_of = [&](Extent extent) { return content.view.substr(extent.begin, extent.end - extent.begin); };
+  std::unordered_map<std::string_view, Extent> unvisited;
+  for (const DeviceFunction& function : image.functions) unvisited.emplace(text_of(function.symbol), function.body);
+
+  const Variable* used = nullptr;
+  for (std::vector<Extent> pending{entry.body}; !pending.empty() && used == nullptr;) {
+    const Extent body = pending.back();
+    pending.pop_back();
+    for_each_name(text_of(body), [&](std::string_view name) {
+      if (const auto array = arrays.find(name); array != arrays.end()) used = array->second;
+      if (const auto callee = unvisited.extract(name)) pending.push_back(callee.mapped());
+    });
+  }
+  return used;
+}
+
+}  // namespace ptxsig::ptx

@@ -1,0 +1,212 @@
+#include <algorithm>
+
+#include "formats/binary/container.hpp"
+#include "formats/binary/cubin.hpp"
+#include "formats/ptx/parse.hpp"
+#include "ptxsig/parallel.hpp"
+#include "signature/state.hpp"
+#include "support/file.hpp"
+#include "support/lines.hpp"
+#include "support/log.hpp"
+
+// How files become Modules.
+namespace ptxsig {
+namespace {
+
+using binary::Format;
+using binary::PackedImage;
+
+bool is_wanted(ImageKind kind, ImageFilter filter) {
+  return filter == ImageFilter::all || (filter == ImageFilter::ptx) == (kind == ImageKind::ptx);
+}
+
+// The readers of binary formats do not know what they are reading from.
+template <class Read>
+auto naming(const std::string& name, Read read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    if (!error.location().file.empty()) throw;
+    throw Error(error.code(), error.what(), {name});
+  }
+}
+
+std::vector<Image> read_images(ImageKind kind, std::string_view bytes, const std::string& name) {
+  if (kind == ImageKind::ptx) return ptx::parse(bytes, name);
+  std::vector<Image> images;
+  images.push_back(binary::read_cubin(bytes));
+  return images;
+}
+
+// A worker's space for unpacked images, which it uses again so that pages are not faulted in for each.
+class Scratch {
+ public:
+  std::string_view unpacked(const PackedImage& image) {
+    if (image.compression == binary::Compression::none) return image.payload;
+    if (image.unpacked_size >= capacity_) {
+      memory_.reset();
+      capacity_ = image.unpacked_size + 1;
+      memory_ = std::make_unique_for_overwrite<char[]>(capacity_);
+    }
+    binary::unpack(image, memory_.get());
+    return {memory_.get(), image.unpacked_size};
+  }
+
+ private:
+  std::unique_ptr<char[]> memory_;
+  std::size_t capacity_ = 0;
+};
+
+// One file on its way to being a Module.
+struct Input {
+  std::string name;
+  FileContent content;
+  std::vector<PackedImage> packed;
+  std::vector<std::vector<Image>> images;  // For each packed image, or for the file itself.
+  bool has_code = true;
+};
+
+void read_plain(Input& input, ImageKind kind, const LoadOptions& options) {
+  if (!is_wanted(kind, options.images)) return;
+  if (input.content.mapped && !options.map_files) input.content = {owned_bytes(std::string(input.content.bytes.view))};
+  const Bytes bytes = input.content.bytes;
+  std::vector<Image>& images = input.images.emplace_back(read_images(kind, bytes.view, input.name));
+  if (input.content.mapped) release_pages(bytes.view);
+  const auto lines = kind == ImageKind::ptx ? std::make_shared<const LineIndex>(bytes) : nullptr;
+  for (Image& image : images) {
+    image.source = input.name;
+    image.content = [kept = input.content.bytes] { return kept; };
+    image.lines = lines;
+  }
+}
+
+void open_input(Input& input, const LoadOptions& options, bool may_lack_code) {
+  naming(input.name, [&] {
+    const Format format = binary::identify(input.content.bytes.view);
+    if (format == Format::text || format == Format::cubin) {
+      read_plain(input, format == Format::text ? ImageKind::ptx : ImageKind::cubin, options);
+      return;
+    }
+    input.packed = binary::list_images(input.content.bytes.view);
+    input.images.resize(input.packed.size());
+    input.has_code = !input.packed.empty();
+    if (!input.has_code && !may_lack_code)
+      throw Error(ErrorCode::syntax, "no device code: the file holds no CUDA images");
+  });
+}
+
+void read_packed(Input& input, std::size_t index, Scratch& scratch) {
+  const PackedImage& packed = input.packed[index];
+  const std::string name = fmt::format("{}({})", input.name, packed.member);
+  input.images[index] = naming(name, [&] { return read_images(packed.kind.value(), scratch.unpacked(packed), name); });
+  for (Image& image : input.images[index]) {
+    image.source = input.name;
+    image.member = packed.member;
+    image.unit = packed.unit;
+    // Only the fatbin knows that a cubin is for a family.
+    if (image.kind == ImageKind::cubin && packed.target) image.target = packed.target;
+    image.content = [packed, owner = input.content.bytes.owner]() -> Bytes {
+      if (packed.compression == binary::Compression::none) return {packed.payload, owner};
+      const auto own = std::make_shared<Scratch>();
+      return {own->unpacked(packed), own};
+    };
+  }
+}
+
+class Progress {
+ public:
+  Progress(const LoadOptions& options, std::size_t total) : report_(options.progress), total_(total) {}
+
+  void step() {
+    if (!report_) return;
+    const std::scoped_lock lock(mutex_);
+    report_(++done_, total_);
+  }
+
+ private:
+  const std::function<void(std::size_t, std::size_t)>& report_;
+  std::size_t total_;
+  std::size_t done_ = 0;
+  std::mutex mutex_;
+};
+
+void read_all_packed(std::span<Input> inputs, const LoadOptions& options) {
+  std::vector<std::pair<Input*, std::size_t>> jobs;
+  for (Input& input : inputs) {
+    for (std::size_t i = 0; i < input.packed.size(); ++i) {
+      const auto kind = input.packed[i].kind;
+      if (kind && is_wanted(*kind, options.images)) jobs.emplace_back(&input, i);
+    }
+  }
+  if (jobs.empty()) return;
+  log_step("unpacking {}", counted(jobs.size(), "image"));
+  Progress progress(options, jobs.size());
+  std::vector<Scratch> scratch(worker_count());
+  parallel_for(jobs.size(), [&](std::size_t job, std::size_t worker) {
+    read_packed(*jobs[job].first, jobs[job].second, scratch[worker]);
+    progress.step();
+  });
+}
+
+template <class State>
+std::shared_ptr<State> finish(Input& input) {
+  auto state = std::make_shared<State>();
+  state->source = input.name;
+  for (std::vector<Image>& images : input.images) std::ranges::move(images, std::back_inserter(state->images));
+  for (const PackedImage& packed : input.packed) {
+    if (!packed.kind) state->unread.push_back({packed.member, packed.unread_reason, packed.target});
+  }
+  log_step("{}: {}, {} unread", input.name, counted(state->images.size(), "image"), state->unread.size());
+  return state;
+}
+
+template <class State>
+std::shared_ptr<State> load_bytes(Bytes bytes, std::string name, const LoadOptions& options) {
+  Input input{.name = std::move(name), .content = {std::move(bytes)}, .packed = {}, .images = {}};
+  open_input(input, options, false);
+  read_all_packed({&input, 1}, options);
+  return finish<State>(input);
+}
+
+}  // namespace
+
+Module Module::load(const std::string& path, const LoadOptions& options) {
+  LoadOptions strict = options;
+  strict.may_lack_code = nullptr;
+  return load_all({&path, 1}, strict).front();
+}
+
+std::vector<Module> Module::load_all(std::span<const std::string> paths, const LoadOptions& options) {
+  std::vector<Input> inputs(paths.size());
+  Progress progress(options, paths.size());
+  parallel_for(paths.size(), [&](std::size_t i, std::size_t /*worker*/) {
+    inputs[i].name = display_name(paths[i]);
+    inputs[i].content = read_file(paths[i]);
+    open_input(inputs[i], options, options.may_lack_code && options.may_lack_code(i));
+    progress.step();
+  });
+  read_all_packed(inputs, options);
+
+  std::vector<Module> modules;
+  for (Input& input : inputs) {
+    if (input.has_code) modules.push_back(Module(finish<State>(input)));
+  }
+  return modules;
+}
+
+Module Module::parse(std::string_view bytes, std::string name, const LoadOptions& options) {
+  return borrow(owned_bytes(std::string(bytes)), std::move(name), options);
+}
+
+Module Module::borrow(Bytes bytes, std::string name, const LoadOptions& options) {
+  return Module(load_bytes<State>(std::move(bytes), std::move(name), options));
+}
+
+Module Module::compiled(std::string ptx, std::string name) {
+  const auto state = load_bytes<State>(owned_bytes(std::move(ptx)), std::move(name), {});
+  state->is_compiled = true;
+  for (Image& image : state->images) image.lines = nullptr;
+  return Module(state);
+}
+
+}  // namespace ptxsig
