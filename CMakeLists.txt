@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(ptxsig VERSION 0.1.0 DESCRIPTION "Knows exactly what a CUDA kernel expects" LANGUAGES C CXX)
+project(ptxsig VERSION 0.2.0 DESCRIPTION "Knows exactly what a CUDA kernel expects" LANGUAGES C CXX)
 
 option(PTXSIG_BUILD_COMMAND "Build the ptxsig command" ON)
 option(PTXSIG_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

@@ -1,6 +1,5 @@
 # ptxsig_internal carries what the project's own code needs and its users do not.
 add_library(ptxsig_internal INTERFACE)
-target_include_directories(ptxsig_internal INTERFACE "${PROJECT_SOURCE_DIR}/lib/src")
 target_compile_options(ptxsig_internal INTERFACE -Wall -Wextra -Wshadow -Wconversion $<$<BOOL:${PTXSIG_WERROR}>:-Werror>
                        # GCC 12 warns falsely inside std::string and std::optional.
                        $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)

@@ -27,7 +27,7 @@ if(PTXSIG_BUILD_COMMAND)
 endif()
 
 install(EXPORT ptxsigTargets NAMESPACE ptxsig:: DESTINATION "${package_folder}")
-write_basic_package_version_file(ptxsigConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(ptxsigConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/ptxsigConfig.cmake cmake/ptxsigGate.cmake "${PROJECT_BINARY_DIR}/ptxsigConfigVersion.cmake"
         DESTINATION "${package_folder}")
 

@@ -3,7 +3,7 @@ find_package(rapidcheck CONFIG REQUIRED)
 include(GoogleTest)
 
 add_library(ptxsig_testing INTERFACE)
-target_include_directories(ptxsig_testing INTERFACE .)
+target_include_directories(ptxsig_testing INTERFACE . "${PROJECT_SOURCE_DIR}/lib/src")
 target_compile_definitions(ptxsig_testing INTERFACE PTXSIG_CORPUS="${PROJECT_SOURCE_DIR}/corpus")
 target_compile_options(ptxsig_testing INTERFACE -O1)  # Tests take longer to optimise than to run.
 

@@ -1,4 +1,10 @@
+#include <algorithm>
+#include <array>
+#include <cstring>
+
 #include "boundary.hpp"
+
+// Modules, kernels, types and findings in the C API.
 
 using namespace ptxsig;
 using namespace ptxsig::c;
@@ -6,14 +12,25 @@ using namespace ptxsig::c;
 namespace {
 
 // The C enumerations have the C++ ones' values.
-static_assert(static_cast<int>(Kind::void_type) == PTXSIG_KIND_VOID &&
+static_assert(static_cast<int>(Kind::function) == PTXSIG_KIND_FUNCTION &&
               static_cast<int>(Kind::floating) == PTXSIG_KIND_FLOAT);
 static_assert(static_cast<int>(Sign::is_unsigned) == PTXSIG_SIGN_UNSIGNED);
 static_assert(static_cast<int>(Direction::inout) == PTXSIG_DIRECTION_INOUT);
-static_assert(static_cast<int>(Evidence::source) == PTXSIG_EVIDENCE_SOURCE);
+
 static_assert(static_cast<int>(Severity::note) == PTXSIG_SEVERITY_NOTE);
 
-const ptxsig_type* handle_of(const TypeRef& type) { return reinterpret_cast<const ptxsig_type*>(type.get()); }
+// In the order of Evidence, which is by strength.
+constexpr std::array c_evidence{PTXSIG_EVIDENCE_PTX,       PTXSIG_EVIDENCE_BODY,   PTXSIG_EVIDENCE_SYMBOL,
+                                PTXSIG_EVIDENCE_PROTOTYPE, PTXSIG_EVIDENCE_SOURCE, PTXSIG_EVIDENCE_DEBUG};
+
+// The caller's struct has `size` bytes: fewer where its header is older, and more, left as zeros, where it is newer.
+template <class Struct>
+void fill(Struct* target, std::size_t size, const Struct& content) {
+  std::memset(given(target), 0, size);
+  std::memcpy(target, &content, std::min(size, sizeof content));
+}
+
+const ptxsig_type* handle_of(const Type* type) { return reinterpret_cast<const ptxsig_type*>(type); }
 
 const Type& type_behind(const ptxsig_type* handle) { return *reinterpret_cast<const Type*>(given(handle)); }
 
@@ -73,18 +90,14 @@ int64_t ptxsig_kernel_buffer_size(const ptxsig_kernel* kernel) {
   return kernel != nullptr ? or_minus_one(kernel->kernel.signature().size) : -1;
 }
 
-ptxsig_status ptxsig_kernel_param(const ptxsig_kernel* kernel, size_t index, ptxsig_param* param,
-                                  ptxsig_error** error) {
+ptxsig_status ptxsig_kernel_param_sized(const ptxsig_kernel* kernel, size_t index, ptxsig_param* param, size_t size,
+                                        ptxsig_error** error) {
   return guarded(error, [&] {
     const Param& found = element_at(given(kernel)->kernel.signature().params, index);
-    *given(param) = {found.name.c_str(),
-                     c_string(found.declared->type.name),
-                     or_minus_one(found.offset),
-                     found.size,
-                     found.align,
-                     static_cast<ptxsig_direction>(direction(*found.type)),
-                     static_cast<ptxsig_evidence>(found.evidence),
-                     handle_of(found.type)};
+    fill(param, size,
+         {found.name.c_str(), c_string(found.ptx.type.name), or_minus_one(found.offset), found.size, found.align,
+          static_cast<ptxsig_direction>(direction(*found.type)),
+          c_evidence.at(static_cast<std::size_t>(found.evidence)), handle_of(found.type.get())});
   });
 }
 
@@ -111,24 +124,21 @@ ptxsig_status ptxsig_kernel_check(const ptxsig_kernel* kernel, const char* proto
   });
 }
 
-ptxsig_status ptxsig_type_describe(const ptxsig_type* type, ptxsig_type_info* info, ptxsig_error** error) {
+ptxsig_status ptxsig_type_describe_sized(const ptxsig_type* type, ptxsig_type_info* info, size_t size,
+                                         ptxsig_error** error) {
   return guarded(error, [&] {
     const Type& found = type_behind(type);
-    *given(info) = {found.name.c_str(),
-                    static_cast<ptxsig_kind>(found.kind),
-                    static_cast<ptxsig_sign>(found.sign),
-                    c_string(to_string(found.format)),
-                    found.size,
-                    found.count,
-                    found.fields.size(),
-                    handle_of(found.element)};
+    fill(info, size,
+         {found.name.c_str(), static_cast<ptxsig_kind>(found.kind), static_cast<ptxsig_sign>(found.sign),
+          c_string(to_string(found.format)), found.size, found.count, found.fields.size(), handle_of(found.element)});
   });
 }
 
-ptxsig_status ptxsig_type_field(const ptxsig_type* type, size_t index, ptxsig_field* field, ptxsig_error** error) {
+ptxsig_status ptxsig_type_field_sized(const ptxsig_type* type, size_t index, ptxsig_field* field, size_t size,
+                                      ptxsig_error** error) {
   return guarded(error, [&] {
     const Field& found = element_at(type_behind(type).fields, index);
-    *given(field) = {found.name.c_str(), found.offset, handle_of(found.type)};
+    fill(field, size, {found.name.c_str(), found.offset, handle_of(found.type), found.bit_offset, found.bit_width});
   });
 }
 
@@ -136,12 +146,13 @@ size_t ptxsig_findings_count(const ptxsig_findings* findings) {
   return findings != nullptr ? findings->findings.size() : 0;
 }
 
-ptxsig_status ptxsig_findings_at(const ptxsig_findings* findings, size_t index, ptxsig_finding* finding,
-                                 ptxsig_error** error) {
+ptxsig_status ptxsig_findings_at_sized(const ptxsig_findings* findings, size_t index, ptxsig_finding* finding,
+                                       size_t size, ptxsig_error** error) {
   return guarded(error, [&] {
     const Finding& found = element_at(given(findings)->findings, index);
-    *given(finding) = {c_string(info(found.rule).name), static_cast<ptxsig_severity>(found.severity),
-                       or_minus_one(found.param), found.message.c_str(), findings->texts[index].c_str()};
+    fill(finding, size,
+         {c_string(info(found.rule).name), static_cast<ptxsig_severity>(found.severity), or_minus_one(found.param),
+          found.message.c_str(), findings->texts[index].c_str()});
   });
 }
 

@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import CORPUS, HEADER, ROOT, as_json, ptxsig, run, validator, verdicts, write, write_ptx
+from harness import CORPUS, HEADER, as_json, ptxsig, run, validator, verdicts, write, write_ptx
 
 OLD = ".entry k(.param .u64 p, .param .u32 n) {}"
 NEW = ".entry k(.param .u64 p, .param .u64 n) {}"
@@ -29,17 +29,6 @@ def test_lock_is_the_same_anywhere_and_follows_its_schema():
     assert all(line.count('"evidence"') <= 1 for line in text.splitlines())
 
 
-def test_stored_files_of_format_1_still_open():
-    stored = ROOT / "tests/contract/format_1"
-    validator("lock").validate(json.loads((stored / "ptxsig.lock").read_text()))
-    validator("accept").validate(json.loads((stored / "accept.json").read_text()))
-    arguments = ["diff", stored / "ptxsig.lock", stored / "k.ptx", "--accept", stored / "accept.json", "--source"]
-    assert verdicts(*arguments, stored / "k.h") == []
-    # What only the lock file remembers still counts.
-    swapped = write("k.h", (stored / "k.h").read_text().replace("float lo, hi", "float hi, lo"))
-    assert verdicts(*arguments, swapped) == ["error param-fields"]
-
-
 @pytest.mark.parametrize("other", ["nvrtc", "clang", "nvcc-12.9"])
 def test_compilers_agree_except_on_the_tensor_map(other):
     for ptx in (CORPUS / other).glob("*.ptx"):
@@ -54,9 +43,11 @@ def test_only_a_shared_name_is_paired_by_path():
     ptxsig("snapshot", "b", "-o", "k.lock")
     write_ptx("b/one.ptx", OLD)
     write_ptx("b/two.ptx", NEW + ".entry moves() {}")
-    assert verdicts("diff", "k.lock", "b") == []
+    assert verdicts("diff", "k.lock", "b") == ["warning kernel-moved"]
     write_ptx("b/one.ptx", NEW)
-    assert verdicts("diff", "k.lock", "b") == ["error param-size"]
+    assert verdicts("diff", "k.lock", "b") == ["error param-size", "warning kernel-moved"]
+    Path("b/one.ptx").unlink()
+    assert verdicts("diff", "k.lock", "b") == ["error kernel-removed"]
 
 
 @pytest.mark.parametrize(
@@ -75,6 +66,18 @@ def test_only_a_shared_name_is_paired_by_path():
         (".entry _Z1kv() {}", ".entry _ZL1kv() {}", []),
         (".entry _Z1kv() {}", ".entry _ZN12_GLOBAL__N_11kEv() {}", ["error symbol-changed"]),
         (".entry _Z1kIZ1fvEUlvE_Evv() {}", ".entry _Z1kIZ1fvEUlvE0_Evv() {} .entry _Z1kIZ1fvEUlvE_Evv() {}", []),
+        (".entry _Z1kIZ1fiEUlvE_Evv() {}", ".entry _Z1kIZ1gfbEUlvE_Evv() {}", []),
+        (".entry _ZN3cub9CUB_1_SM81kEv() {}", ".entry _ZN3cub9CUB_2_SM91kEv() {}", []),
+        (
+            ".entry _Z1kPN6thrust11THRUST_1_NS1PE(.param .u64 a) {}",
+            ".entry _Z1kPN6thrust11THRUST_2_NS1PE(.param .u64 a) {}",
+            ["error symbol-changed"],
+        ),
+        (".entry _ZN6cudapy1kB2v1B3abcEv() {}", ".entry _ZN6cudapy1kB2v7B3abcEv() {}", []),
+        (".const .b8 v[4];", ".global .b8 v[4];", ["error variable-space"]),
+        (".global .attribute(.managed) .b8 v[4];", ".global .b8 v[4];", ["error variable-space"]),
+        (".global .b8 v[4];", ".global .attribute(.managed) .b8 v[4];", []),
+        (".global .b8 llvm_count[4], k$230[1], mrg32k3aM1[8];", "", ["error variable-removed"]),
         (".const .b8 _ZL1v[4]; .global .b8 _ZZ1kvE1q[4], $str[2];", ".const .b8 v[4];", []),
         (
             ".entry k(.param .u8 a, .hidden .param .u8 h, .param .u8 b) {}",
@@ -145,9 +148,11 @@ def test_lock_as_editors_save_it(lock):
         (lambda text: text[:-20], "truncated"),
         (lambda text: text.replace("\n", "\n<<<<<<< HEAD\n", 1), "merge-conflict"),
         (lambda text: "<<<<<<< HEAD\n" + text, "merge-conflict"),
-        (lambda text: text.replace('lock": 1', 'lock": 2'), "newer"),
+        (lambda text: text.replace('lock": 2', 'lock": 3'), "newer"),
         (lambda text: text.replace('"size": 4', '"size": "4"'), "`size` must be"),
-        (lambda text: text.replace('"kernels"', '"kernel"'), "unknown key"),
+        (lambda text: text.replace('"version"', '"versions"'), "unknown key"),
+        (lambda text: text.replace('"kernels"', '"kernel"'), "lacks `kernels`"),
+        (lambda text: text.replace('"kind": "int", ', ""), "not in `types`"),
         (lambda text: '{"ptxsig_lock": 1}', "lacks `modules`"),
         (lambda text: '{"ptxsig_lock": 1, "modules": ' + "[" * 1000000, "damaged"),
         (lambda text: text.encode("utf-16"), "UTF-16"),

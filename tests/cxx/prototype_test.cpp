@@ -1,5 +1,4 @@
 #include "support/testing.hpp"
-#include "types/type.hpp"
 
 namespace ptxsig::test {
 namespace {
@@ -7,7 +6,7 @@ namespace {
 std::string read_back(std::string_view text) {
   const Prototype prototype = Prototype::parse(text);
   return fmt::format("{}{}({})", prototype.extern_c ? "C " : "", prototype.name,
-                     joined(prototype.params, ", ", declaration_of));
+                     joined(prototype.params, ", ", [](const Param& param) { return to_string(param); }));
 }
 
 std::string layouts_of(std::string_view text, Host host = Host::linux_gnu) {
@@ -23,7 +22,7 @@ TEST(Prototype, TakesDeclarationsAsPeoplePasteThem) {
       {"float const * const __restrict__ x, long unsigned int", "(const float* x, unsigned long)"},
       {"const char **argv, int &r, int m[][3], float v[static 4]",
        "(const char** argv, int* r, int(*)[3] m, float* v)"},
-      {"float (*rows)[3], void (*callback)(int, int)", "(float(*)[3] rows, function* callback)"},
+      {"float (*rows)[3], void (*callback)(int, int)", "(float(*)[3] rows, void(*)(int, int) callback)"},
       {"extern \"C\" __global__ void __launch_bounds__(2 * N, 1)\r\nk(int n = f(1, 2), // count\r\n bool b = 1 < 2) {",
        "C k(int n, bool b)"},
       {"extern \"C\" { static __global__ void k(struct S s); }", "C k(S s)"},

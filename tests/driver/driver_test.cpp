@@ -24,8 +24,28 @@ TEST_F(Driver, IsTrustedOnAGpuThatTheTableLacks) {
   fake_driver.gpu = 130;
   driver_reports({{0, 8}, {16, 64}, {80, 1}});
   const Kernel kernel = LoadedModule::load(corpus("structs.ptx")).function("stamp").kernel();
-  EXPECT_EQ(hex_of(kernel.bind<int*, Tile, bool>().pack(nullptr, Tile{{7}}, true).bytes()),
+  EXPECT_EQ(packed_hex(kernel.bind<int*, Tile, bool>().pack(nullptr, Tile{{7}}, true)),
             repeated("00", 16) + "07" + repeated("00", 63) + "01");
+}
+
+// Offsets are ptxas's, from corpus/expected.json.
+TEST_F(Driver, GetsTheBytesOfEachWayToLaunch) {
+  const Module module = corpus("basics.ptx");
+  driver_reports({{0, 8}, {8, 4}, {16, 8}});
+  const driver::Function gain = LoadedModule::load(module).function("gain");
+  gain.bind<float*, float, double>()({}, nullptr, 3.0F, 2.0);
+  EXPECT_STREQ(fake_driver.launched.data(), "000000000000000000004040000000000000000000000040");
+
+  Arguments arguments(module.kernel("gain"));
+  gain.launch({}, arguments.set(0, 16).set(1, -2).set(2, 0.5));
+  EXPECT_STREQ(fake_driver.launched.data(), "1000000000000000000000c000000000000000000000e03f");
+
+  driver::GuestKernel(driver::ModuleCache(module), module.kernel("gain")).launch({}, arguments.set(0, 32), {});
+  EXPECT_STREQ(fake_driver.launched.data(), "2000000000000000000000c000000000000000000000e03f");
+
+  driver_reports({{0, 8}, {48, 64}, {112, 1}});
+  LoadedModule::load(corpus("structs.ptx")).function("stamp").bind<int*, Tile, bool>()({}, nullptr, Tile{{7}}, true);
+  EXPECT_EQ(fake_driver.launched.data(), repeated("00", 48) + "07" + repeated("00", 63) + "01");
 }
 
 TEST_F(Driver, RefusesAFunctionWithOtherParameters) {

@@ -23,6 +23,20 @@ int give(T* target, T value) {
   return 0;
 }
 
+// As the driver does: each pointer's bytes go to that parameter's offset.
+void record_arguments(void** arguments) {
+  std::string buffer;
+  for (std::size_t i = 0; i < static_cast<std::size_t>(fake_driver.param_count); ++i) {
+    const auto [offset, size] = fake_driver.params.at(i);
+    buffer.resize(offset);
+    buffer.append(static_cast<const char*>(arguments[i]), size);
+  }
+  fake_driver.launched = {};
+  for (std::size_t i = 0; i < buffer.size(); ++i) {
+    std::snprintf(&fake_driver.launched.at(2 * i + 2) - 2, 3, "%02x", static_cast<unsigned char>(buffer[i]));
+  }
+}
+
 }  // namespace
 
 extern "C" {
@@ -74,7 +88,8 @@ int cuFuncGetParamInfo(Handle, std::size_t index, std::size_t* offset, std::size
 }
 
 int cuLaunchKernel(Handle, unsigned grid, unsigned, unsigned, unsigned block, unsigned, unsigned, unsigned,
-                   Handle stream, void**, void**) {
+                   Handle stream, void** arguments, void**) {
+  record_arguments(arguments);
   note("launch " + std::to_string(grid) + " by " + std::to_string(block) + " on " + std::to_string(stream));
   return fake_driver.launch_result;
 }

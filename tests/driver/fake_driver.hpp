@@ -11,6 +11,7 @@ struct FakeDriver {
   int launch_result = 0;
   int param_count = 0;
   std::array<std::array<std::size_t, 2>, 8> params{};  // Offset and size.
+  std::array<char, 512> launched{};  // The last launch's argument buffer in hex, laid out as `params` says.
 };
 
 extern "C" FakeDriver fake_driver;

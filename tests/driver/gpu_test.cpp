@@ -59,7 +59,8 @@ TEST_F(Gpu, TakesATypedOverAlignedArgument) {
   Tile tile{};
   std::iota(tile.cells.begin(), tile.cells.end(), 100);
   const DeviceVector<int> out(2);
-  launch_bare(stamp, nullptr, stamp.kernel().bind<int*, Tile, bool>().pack(out.data(), tile, true).extra());
+  auto packed = stamp.kernel().bind<int*, Tile, bool>().pack(out.data(), tile, true);
+  launch_bare(stamp, nullptr, packed.extra());
   stamp.bind<int*, Tile, bool>()({}, out.data() + 1, tile, false);
   EXPECT_THAT(out.read(), ElementsAre(115, 100));
 }

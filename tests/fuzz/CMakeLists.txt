@@ -1,5 +1,5 @@
 add_library(ptxsig_fuzz_targets OBJECT targets.cpp)
-target_include_directories(ptxsig_fuzz_targets PUBLIC ..)
+target_include_directories(ptxsig_fuzz_targets PUBLIC .. "${PROJECT_SOURCE_DIR}/lib/src")
 target_link_libraries(ptxsig_fuzz_targets PUBLIC ptxsig_objects)
 
 add_custom_target(fuzzers)

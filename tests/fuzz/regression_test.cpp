@@ -23,7 +23,7 @@ TEST(Fuzz, WhatWasFoundStaysFixed) {
   for (const FuzzTarget& target : fuzz_targets()) {
     const std::string path = corpus_path(fmt::format("../tests/fuzz/found/{}.txt", target.name));
     if (!std::filesystem::exists(path)) continue;
-    std::istringstream lines{std::string(read_file(path).bytes.view)};
+    std::istringstream lines{std::string(read_file(path).view)};
     for (std::string line; std::getline(lines, line); ++count) {
       EXPECT_NO_THROW(run_fuzz_target(target.name, unescaped(line))) << target.name << ": " << line;
     }

@@ -10,6 +10,7 @@
 #include "support/plain_skipper.hpp"
 #include "support/text.hpp"
 #include "types/demangle.hpp"
+#include "types/stable_name.hpp"
 
 namespace ptxsig::test {
 namespace {
@@ -23,20 +24,32 @@ void spell(const Findings& findings) {
     require(!contains(to_string(finding), "\x1b"), "findings have no control characters");
 }
 
+void require_equals_its_lock(const Contract& contract) {
+  const std::string text = contract.lock_text();
+  try {
+    const Contract stored = Contract::parse(text, "lock");
+    require(stored.lock_text() == text, "a lock file holds the whole contract");
+    for (const Findings& findings : {stored.diff(contract), contract.diff(stored)}) {
+      spell(findings);
+      const auto is_change = [](const Finding& f) {
+        return f.rule != Rule::not_checked && f.rule != Rule::image_unread && f.rule != Rule::param_virtual;
+      };
+      require(std::ranges::none_of(findings, is_change), "a contract does not differ from its own lock file");
+    }
+  } catch (const Error&) {
+    require(false, "a lock file that was just written can be read and compared");
+  }
+}
+
 // Everything that the commands do with a module.
 void use(std::string_view bytes) {
   const Module module = Module::borrow({bytes, nullptr});
   spell(lint({&module, 1}, {.cuda = {12, 4}, .gpu = {90}, .link = true}));
-  const Contract contract = Contract::of({&module, 1});
-  try {
-    spell(Contract::parse(contract.lock_text(), "lock").diff(contract));
-  } catch (const Error&) {
-    require(false, "a lock file that was just written can be read");
-  }
+  require_equals_its_lock(Contract::of({&module, 1}));
   static const Prototype prototype = Prototype::parse("float*, int, float4");
   for (std::size_t i = 0; i < std::min<std::size_t>(module.kernel_count(), 4); ++i) {
     const Kernel kernel = module.kernel_at(i).on({90});
-    require(!module.find(kernel.symbol()).empty() || contains(kernel.symbol(), ")") || contains(kernel.symbol(), ";"),
+    require(!module.find(kernel.symbol()).empty() || kernel.symbol().find_first_of(");@") != std::string::npos,
             "a kernel is found by its symbol");
     spell(kernel.check(prototype));
     spell(check_launch(kernel, {.grid = Dim3(3), .block = Dim3(64)}));
@@ -88,7 +101,9 @@ void symbol(std::string_view input) {
   static_cast<void>(cxx::demangle(input));
   static_cast<void>(cxx::base_name(input));
   static_cast<void>(cxx::stable_symbol(input));
-  static_cast<void>(cxx::stable_declaration(input));
+  static_cast<void>(cxx::pairing_name(cxx::stable_declaration(input)));
+  static_cast<void>(cxx::pairing_name(input));
+  static_cast<void>(cxx::demangle_type(input));
   static_cast<void>(sample().find(source_name(input)));
 }
 
@@ -113,7 +128,7 @@ void value(std::string_view input) {
 void lock(std::string_view input) {
   static const Contract other = Contract::of({&sample(), 1});
   const Contract contract = Contract::parse(input, "lock");
-  static_cast<void>(contract.lock_text());
+  require_equals_its_lock(Contract::parse(contract.lock_text(), "lock"));
   spell(contract.diff(contract));
   spell(contract.diff(other));
 }

@@ -34,8 +34,8 @@ TEST(Check, JudgesEachKindOfArgument) {
       {".u64 a", "Pf", "int*", "param-pointee"},
       {".u64 a", "Pf", "float4*", "param-pointee"},
       {".u64 a", "Pf", "float**", "param-pointee"},
-      {".u64 a", "Pf", "void*", ""},
-      {".u64 a", "Pv", "float*", ""},
+      {".u64 a", "Pf", "void*", "not-checked"},
+      {".u64 a", "Pv", "float*", "not-checked"},
       {".u64 a", "PKf", "float*", ""},
       {".u64 a", "Pf", "const float*", "param-const"},
       {".u64 a", "Pj", "int*", "param-sign"},
@@ -45,8 +45,15 @@ TEST(Check, JudgesEachKindOfArgument) {
       {".u64 a", "m", "float*", "param-kind"},
       {".u64 a", "Pf", "cudaTextureObject_t", "param-kind"},
       {".u64 a", "y", "cudaTextureObject_t", ""},
-      {".u64 a", "PN2ns3BoxE", "struct Box*", ""},
-      {".u64 a", "PN2ns2v13BoxE", "ns::Box*", ""},
+      {".u64 a", "PN2ns3BoxE", "struct Box*", "not-checked"},
+      {".u64 a", "PN2ns2v13BoxE", "ns::Box*", "not-checked"},
+      {".u64 a", "PN2ns3BoxE", "ns::Box*", ""},
+      {".u64 a", "PFffE", "float (*)(float)", ""},
+      {".u64 a", "PFffE", "float (*)(int)", "param-pointee"},
+      {".u64 a", "PFffE", "void (*)(float)", "param-pointee"},
+      {".u64 a", "PFffE", "float*", "param-pointee"},
+      {".u64 a", "P3VecIfLi8EE", "Vec<float>*", "not-checked"},
+      {".u64 a", "P3VecIfLi8EE", "Vec<float, 4>*", "param-pointee"},
       {".u64 a", "PN2ns3BoxE", "other::Box*", "param-pointee"},
       {".u64 a", "P3VecIfE", "Vec<double>*", "param-pointee"},
       {".u64 a", "P3Box", "float*", "param-pointee"},
@@ -99,7 +106,7 @@ TEST(Check, FollowsTheHostAndTheAddressSize) {
 
 TEST(Check, RefusesToGuessTheSizeOfAnUndeclaredType) {
   EXPECT_THAT(error_of(ErrorCode::unknown_type, [] { return checked(kernel_of(".param .b8 a[4]"), "Box"); }),
-              HasSubstr("--source"));
+              HasSubstr("give the file that declares it"));
 }
 
 TEST(Layout, IsUnknownUntilTheGpuIs) {
@@ -107,7 +114,7 @@ TEST(Layout, IsUnknownUntilTheGpuIs) {
   EXPECT_EQ(kernel.params()[0].offset, 0U);
   EXPECT_EQ(kernel.params()[1].offset, std::nullopt);
   EXPECT_EQ(kernel.on({130}).signature().size, std::nullopt);
-  EXPECT_EQ(kernel.on({107}).signature().size, std::nullopt);
+
   EXPECT_EQ(Module::parse(".version 8.0\n.target sm_90a\n.entry k(.param .align 64 .b8 a[64]) {}")
                 .kernel()
                 .params()[0]

@@ -84,7 +84,7 @@ TEST(Threads, ShareOneModule) {
       threads.emplace_back([&] {
         const Kernel kernel = module.kernel("axpy<float>");
         result = to_string(kernel.check(Prototype::parse("float*, const float*, double, int")).front()) +
-                 hex_of(kernel.bind<float*, const float*, float, int>().pack(nullptr, nullptr, 1.0F, 2).bytes());
+                 packed_hex(kernel.bind<float*, const float*, float, int>().pack(nullptr, nullptr, 1.0F, 2));
       });
     }
   }

@@ -16,6 +16,16 @@ struct Buffer {
 
 }  // namespace
 
+namespace gpu {
+struct Params;
+}
+struct Params;
+
+enum class Order : std::uint8_t { row, column };
+
+template <Order, int Size = 4>
+struct Grid;
+
 template <>
 struct ptxsig::ArgumentTraits<Buffer> {
   static float* pointer(const Buffer& buffer) { return buffer.address; }
@@ -50,7 +60,8 @@ const char* const gain_bytes =
 
 TEST(Bind, PacksWithZeroPadding) {
   const auto gain = corpus("basics.ptx").kernel("gain").bind<float*, float, double>();
-  EXPECT_EQ(through_extra(gain.pack(address<float>(16), 3.0F, 2.0F).extra()), gain_bytes);
+  auto packed = gain.pack(address<float>(16), 3.0F, 2.0F);
+  EXPECT_EQ(through_extra(packed.extra()), gain_bytes);
 }
 
 TEST(Bind, ReportsWhatCheckReports) {
@@ -64,12 +75,31 @@ TEST(Bind, ReportsWhatCheckReports) {
 TEST(Bind, ChecksClassesAndEnumsByName) {
   const Kernel crop = corpus("structs.ptx").kernel("crop");
   EXPECT_EQ(
-      (crop.bind<float*, Box, Edge, Channel, Empty>().pack(nullptr, Box{}, Edge::wrap, blue, Empty{}).bytes().size()),
-      29U);
+      packed_hex(crop.bind<float*, Box, Edge, Channel, Empty>().pack(nullptr, Box{}, Edge::wrap, blue, Empty{})).size(),
+      2 * 29U);
   EXPECT_THAT(error_of(ErrorCode::mismatch, [&] { return crop.bind<float*, Crate, Edge, Channel, Empty>(); }),
               HasSubstr("Crate"));
   EXPECT_THAT(error_of(ErrorCode::mismatch, [&] { return crop.bind<float*, Box, Edge, Edge, Empty>(); }),
               HasSubstr("argument 4"));
+}
+
+TEST(Bind, ComparesNamesInFull) {
+  const auto errors = []<class T>(const char* mangled, T* /*type*/) {
+    try {
+      return summary(kernel_of(".param .u64 a", std::string("_Z1kP") + mangled).bind<T*>().findings(), Severity::note);
+    } catch (const Error& error) {
+      return summary(error.findings());
+    }
+  };
+  const auto fits_by_name = ElementsAre("not-checked 0");
+  const auto differs = ElementsAre("param-pointee 0");
+  EXPECT_THAT(errors("N3gpu6ParamsE", address<gpu::Params>(0)), fits_by_name);
+  EXPECT_THAT(errors("N3gpu6ParamsE", address<::Params>(0)), differs);
+  EXPECT_THAT(errors("4GridIL5Order1ELi4EE", address<Grid<Order::column>>(0)), fits_by_name);
+  EXPECT_THAT(errors("4GridIL5Order1ELi4EE", address<Grid<Order::row>>(0)), differs);
+  EXPECT_THAT(errors("4GridIL5Order1ELi8EE", address<Grid<Order::column>>(0)), differs);
+  EXPECT_THAT(errors("FffE", address<float(float)>(0)), IsEmpty());
+  EXPECT_THAT(errors("FffE", address<float(double)>(0)), differs);
 }
 
 TEST(Bind, UsesRealSizes) {
@@ -83,8 +113,8 @@ TEST(Bind, UsesRealSizes) {
 TEST(Bind, MapsAFrameworksBufferToAPointer) {
   const Kernel gain = corpus("basics.ptx").kernel("gain");
   const Buffer buffer{address<float>(16), "framework"};
-  EXPECT_EQ(hex_of(gain.bind<Buffer, float, double>().pack(buffer, 3.0F, 2.0).bytes()), gain_bytes);
-  EXPECT_EQ(hex_of(gain.bind<float*, float, double>().pack(buffer, 3.0F, 2.0).bytes()), gain_bytes);
+  EXPECT_EQ(packed_hex(gain.bind<Buffer, float, double>().pack(buffer, 3.0F, 2.0)), gain_bytes);
+  EXPECT_EQ(packed_hex(gain.bind<float*, float, double>().pack(buffer, 3.0F, 2.0)), gain_bytes);
   EXPECT_EQ(hex_of(Arguments(gain).set(0, buffer).set(1, 3).set(2, 2).bytes()), gain_bytes);
 }
 
@@ -107,11 +137,11 @@ TEST(Bind, LeavesRoomForHiddenParameters) {
 }
 
 TEST(Bind, TakesNoArgumentsAndTheMost) {
-  EXPECT_THAT(kernel_of("").bind<>().pack().bytes(), IsEmpty());
+  EXPECT_THAT(packed_hex(kernel_of("").bind<>().pack()), IsEmpty());
   std::array<char, 32764> large{};
   large.back() = 9;
   const Kernel kernel = kernel_of(".param .b8 a[32764]");
-  EXPECT_EQ(kernel.bind<decltype(large)>().pack(large).bytes().back(), std::byte{9});
+  EXPECT_TRUE(packed_hex(kernel.bind<decltype(large)>().pack(large)).ends_with("09"));
   EXPECT_EQ(Arguments(kernel).set(0, large).bytes().back(), std::byte{9});
 }
 
@@ -163,7 +193,7 @@ TEST(Arguments, CheckPointersIndicesAndNames) {
 
 TEST(Arguments, NeverGuessAnUnknownType) {
   Arguments arguments(kernel_of(".param .b32 a, .param .u32 b"));
-  EXPECT_THAT(error_of(ErrorCode::unknown_type, [&] { return &arguments.set(0, 3); }), HasSubstr("--proto"));
+  EXPECT_THAT(error_of(ErrorCode::unknown_type, [&] { return &arguments.set(0, 3); }), HasSubstr("in a prototype"));
   EXPECT_EQ(hex_of(arguments.set_text(0, "hex:01020304").set(1, -1).bytes()), "01020304ffffffff");
   EXPECT_EQ(hex_of(arguments.set(1, 0xffffffffU).bytes(1)), "ffffffff");
 }

@@ -23,3 +23,15 @@ def test_fails_with_a_readable_message(expression):
     first_error = next(line for line in log.splitlines() if "error" in line)
     assert "ptxsig: " in first_error
     assert CASES[expression] in first_error
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++-19"])
+@pytest.mark.parametrize("view", ["params()", "extra()", "bytes().data()"])
+def test_warns_of_a_pointer_into_a_temporary(compiler, view):
+    def warnings(statements):
+        write("use.cpp", f"#include <ptxsig/bind.hpp>\nbool use(ptxsig::Binding<int> b) {{ {statements} return p; }}")
+        return run(compiler, "-std=c++20", "-fsyntax-only", f"-I{ROOT}/lib/include", "use.cpp").stderr
+
+    held, _, rest = view.partition(".")
+    assert "dangl" in warnings(f"auto v = b.pack(1).{held}; auto* p = v{'.' if rest else ''}{rest};")
+    assert warnings(f"auto packed = b.pack(1); auto* p = packed.{view};") == ""

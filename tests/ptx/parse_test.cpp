@@ -13,7 +13,7 @@ std::vector<std::string> symbols_of(const Module& module) {
 TEST(Ptx, ReadsParametersDeclaredInsideTheBody) {
   const Kernel kernel = corpus("legacy/ptx_1_3.ptx").kernel();
   EXPECT_EQ(to_string(kernel.signature()), "shift(float* data, short by, unsigned int count)");
-  EXPECT_EQ(kernel.signature().pointer_size, 4);
+  EXPECT_EQ(kernel.signature().model.pointer_size, 4);
   EXPECT_EQ(kernel.signature().size, 12U);
 }
 
@@ -98,7 +98,7 @@ TEST(Ptx, DoesNotLoseAKernelBehindDamage) {
 
 TEST(Ptx, CuttingAFileInsideAnyKernelIsAnError) {
   for (const char* name : {"structs.ptx", "legacy/ptx_1_3.ptx", "legacy/forms.ptx"}) {
-    const std::string text(read_file(corpus_path(name)).bytes.view);
+    const std::string text(read_file(corpus_path(name)).view);
     const Module whole = Module::parse(text);
     for (const Entry& entry : whole.images()[0].entries) {
       const std::size_t start = text.find('.', text.rfind('\n', entry.position));

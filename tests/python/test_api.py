@@ -95,16 +95,23 @@ def launched(statements):
     program = textwrap.dedent(f"""
         import ctypes, numpy, ptxsig
         from python.arrays import *
-        state = (ctypes.c_char * 4240).in_dll(ctypes.CDLL("{BUILD}/fake_driver/libcuda.so.1"), "fake_driver")
-        state[4108:4144] = numpy.int32(2).tobytes() + numpy.array([0, 8, 8, 8], numpy.uint64).tobytes()
+        from python.fake_driver import FakeDriver
+        driver = FakeDriver.in_dll(ctypes.CDLL("{BUILD}/fake_driver/libcuda.so.1"), "fake_driver")
+        driver.param_count = 2
+        driver.params[:4] = [0, 8, 8, 8]
         k = ptxsig.load({HEADER + ".entry _Z1kPfS_(.param .u64 a, .param .u64 b) {}"!r})["k"]
         try:
             {statements}
         except ptxsig.Error as error:
             print(error)
-        print(state.value.decode().removeprefix("load .version"))""")
+        print(driver.log.decode().removeprefix("load .version"))""")
     environment = {"PYTHONPATH": f"{BUILD}/python:{ROOT}/tests"}
     return run(sys.executable, "-c", program, env=environment).stdout.strip().splitlines()
+
+
+def test_the_driver_gets_the_arguments_bytes():
+    lines = launched("k.launch(1, 1, 0x1122, 0x33440000_00000000); print(driver.launched.decode())")
+    assert lines[0] == "2211000000000000" + "0000000000004433"
 
 
 def test_launches_on_the_producers_stream():
@@ -139,3 +146,20 @@ def test_wrong_calls_never_launch(arguments, reason):
     lines = launched(f"k.launch(1, 1, {arguments})")
     assert reason in lines[0]
     assert not any(line.startswith("launch") for line in lines)
+
+
+def test_checks_a_project_and_says_what_a_diff_cannot_show():
+    for name in "ab":
+        write_ptx(f"out/{name}.ptx", f".entry {name}(.param .u64 p, .param .u32 n) {{}}")
+    write("host.c", "void a(float*, int); void b(float*, long);")
+    errors = [f for f in ptxsig.check("out", source="host.c") if f.severity == "error"]
+    assert [(f.kernel, f.rule) for f in errors] == [("b", "param-size")]
+    write("accept.json", '{"ptxsig_accept": 1, "accept": [{"rule": "param-size", "match": "*", "reason": "meant"}]}')
+    assert {f.severity for f in ptxsig.check(["out/a.ptx", "out/b.ptx"], source="host.c", accept="accept.json")} == {"note"}
+
+    unchanged = ptxsig.diff("out/a.ptx", "out/a.ptx")
+    assert (unchanged, [f.rule for f in unchanged.blind_spots]) == ([], ["not-checked"])
+    untyped = write_ptx("a.ptx", ".entry a(.param .u64 p, .param .b32 n) {}")
+    assert {f.rule for f in ptxsig.diff("out/a.ptx", untyped)} == {"not-checked"}
+    with pytest.raises(ptxsig.UnknownError, match="proto="):
+        ptxsig.load(untyped)["a"].pack(0, 1)

@@ -57,6 +57,12 @@ inline std::string hex_of(std::span<const std::byte> bytes) {
   return hex({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
+// Of packed arguments, which may be a temporary.
+template <class Buffer>
+std::string packed_hex(const Buffer& arguments) {
+  return hex_of(arguments.bytes());
+}
+
 inline std::string repeated(std::string_view text, std::size_t count) {
   std::string all;
   for (std::size_t i = 0; i < count; ++i) all += text;

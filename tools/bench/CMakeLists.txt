@@ -1,6 +1,7 @@
 find_package(benchmark REQUIRED)
 
 add_executable(ptxsig_bench reading.cpp packing.cpp)
+target_include_directories(ptxsig_bench PRIVATE "${PROJECT_SOURCE_DIR}/lib/src")
 target_link_libraries(ptxsig_bench PRIVATE ptxsig_objects benchmark::benchmark_main)
 
 add_executable(ptxsig_bench_empty empty.cpp)

@@ -13,7 +13,7 @@ namespace ptxsig::bench {
 namespace {
 
 const Bytes& text() {
-  static const Bytes bytes = owned_bytes(std::string(read_file(environment("PTXSIG_BENCH_FILE")).bytes.view));
+  static const Bytes bytes = owned_bytes(std::string(read_file(environment("PTXSIG_BENCH_FILE")).view));
   return bytes;
 }
 

@@ -120,7 +120,8 @@ class Builder {
   }
 
   Builder& findings() {
-    return format("text|json|sarif|github|junit")
+    return text("--accept", options_.accept, "FILE", "A list of findings to accept, each with its reason")
+        .format("text|json|sarif|github|junit")
         .choice("--fail-on", "error|warning", "The least severity that gives exit code 1", &options_.fail_on);
   }
 
@@ -163,10 +164,10 @@ constexpr auto definitions = std::to_array<Definition>({
      }},
     {"check", check, "Check a prototype, a header or a launch against a kernel",
      "  ptxsig check kernels.ptx -k axpy --proto 'float*, const float*, float, int'\n"
-     "  ptxsig check kernels.ptx --source kernels.h\n  ptxsig check kernels.ptx -k reduce --grid 64 --block 256 "
+     "  ptxsig check build/kernels --source kernels.h\n  ptxsig check kernels.ptx -k reduce --grid 64 --block 256 "
      "--shared 1024",
      [](Builder& add, Options& options) {
-       add.files("FILE", false).kernel().prototype().source().arch("The GPU that will run the kernel, such as sm_90");
+       add.files("FILE", true).kernel().prototype().source().arch("The GPU that will run the kernel, such as sm_90");
        add.parsed("--grid", "X[,Y[,Z]]", "The launch's grid",
                   [&](const std::string& text) { launch_of(options).grid = parse_extent(text); });
        add.parsed("--block", "X[,Y[,Z]]", "The launch's block",
@@ -202,7 +203,7 @@ constexpr auto definitions = std::to_array<Definition>({
        add.text("OLD", options.old, "", "A lock file, a file or folder of device code, or REV:path in git", true)
            .files("NEW", true)
            .source();
-       add.text("--accept", options.accept, "FILE", "A list of findings to accept, each with its reason");
+
        add.arch(compiles_for).findings().compiling();
      }},
     {"lint", lint, "Find what would fail when the code is loaded or linked",

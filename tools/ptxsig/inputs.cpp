@@ -1,24 +1,24 @@
 #include "inputs.hpp"
 
-#include "ptxsig/error.hpp"
-#include "terminal.hpp"
-
 namespace ptxsig::command {
 
-std::span<const Module> load_modules(std::span<const std::string> files, const Options& options) {
-  ProgressLine line;
-  LoadOptions load{.images = options.images, .map_files = true};
-  if (ProgressLine::is_wanted()) load.progress = [&](std::size_t done, std::size_t total) { line.update(done, total); };
-  const Inputs& inputs = kept(load_inputs(files, load, options.request.options.compile));
-  if (!inputs.compiler.empty()) print_remark("compiled with " + inputs.compiler);
-  return inputs.modules;
+LoadOptions load_options(const Options& options, ProgressLine& progress) {
+  LoadOptions load{.images = options.images, .host = options.request.options.host, .map_files = true};
+  if (ProgressLine::is_wanted())
+    load.progress = [&](std::size_t done, std::size_t total) { progress.update(done, total); };
+  return load;
 }
 
-const Module& load_module(const Options& options) {
-  const std::span<const Module> modules = load_modules(options.files, options);
-  if (modules.size() != 1)
-    throw Error(ErrorCode::usage, "the folder has several files of device code; name one", {options.files.front()});
-  return modules.front();
+void remark_on_compiler(const std::string& compiler) {
+  if (!compiler.empty()) print_remark("compiled with " + compiler);
+}
+
+const Inputs& load_files(const Options& options) {
+  ProgressLine progress;
+  const Inputs& inputs =
+      kept(load_inputs(options.files, load_options(options, progress), options.request.options.compile));
+  remark_on_compiler(inputs.compiler);
+  return inputs;
 }
 
 }  // namespace ptxsig::command

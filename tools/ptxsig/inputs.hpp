@@ -4,16 +4,17 @@
 #include <span>
 
 #include "options.hpp"
-#include "ptxsig/baseline.hpp"
+#include "terminal.hpp"
 
 namespace ptxsig::command {
 
+LoadOptions load_options(const Options& options, ProgressLine& progress);
+
+void remark_on_compiler(const std::string& compiler);
+
 // Loads or compiles the files, with progress on a terminal. The modules live until the program ends, which is faster
 // than freeing them.
-std::span<const Module> load_modules(std::span<const std::string> files, const Options& options);
-
-// For a subcommand that takes one FILE.
-const Module& load_module(const Options& options);
+const Inputs& load_files(const Options& options);
 
 // Keeps an object until the program ends.
 template <class T>

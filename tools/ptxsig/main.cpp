@@ -34,7 +34,7 @@ int main(int argc, char** argv) {
     if (options.verbose) log_to_stderr();
     return run != nullptr ? run(options) : command::fine;
   } catch (const Error& error) {
-    command::print_failure(error.what(), error.findings());
+    command::print_failure(error.what(), error.findings(), error.setting());
     return exit_code_for(error.code());
   } catch (const std::bad_alloc&) {
     command::print_failure("out of memory", {});

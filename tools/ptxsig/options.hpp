@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "ptxsig/check.hpp"
 #include "ptxsig/lint.hpp"
-#include "ptxsig/request.hpp"
 
 namespace ptxsig::command {
 

@@ -8,13 +8,38 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
+#include <system_error>
+#include <utility>
 
+#include "ptxsig/error.hpp"
 #include "ptxsig/text.hpp"
-#include "support/file.hpp"
-#include "support/process.hpp"
 
 namespace ptxsig::command {
 namespace {
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets any.
+  return value != nullptr ? value : "";
+}
+
+std::string_view flags_for(Setting setting) {
+  switch (setting) {
+      // clang-format off
+    case Setting::none: return "";
+    case Setting::kernel: return " (-k)";
+    case Setting::gpu: return " (--arch)";
+    case Setting::prototype_or_source: return " (--proto, --source)";
+    case Setting::source: return " (--source)";
+    case Setting::instantiate: return " (--instantiate)";
+    case Setting::compiler: return " (--compiler)";
+    case Setting::include_folder: return " (-I)";
+    case Setting::cluster: return " (--cluster)";
+    case Setting::force: return " (--force)";
+      // clang-format on
+  }
+  return "";
+}
 
 bool is_capable_terminal(int descriptor) { return ::isatty(descriptor) != 0 && environment("TERM") != "dumb"; }
 
@@ -30,22 +55,35 @@ void print(std::string_view text) {
   while (!text.empty()) {
     const ssize_t written = ::write(STDOUT_FILENO, text.data(), text.size());
     if (written < 0 && errno == EPIPE) return;
-    if (written < 0 && errno != EINTR) throw_system_error("write", "<stdout>");
+    if (written < 0 && errno != EINTR) {
+      throw Error(ErrorCode::io, "cannot write: " + std::generic_category().message(errno), {"<stdout>"});
+    }
     if (written > 0) text.remove_prefix(static_cast<std::size_t>(written));
   }
 }
 
 void print_remark(std::string_view text) { write_to_stderr(printable(text) + '\n'); }
 
-void print_failure(std::string_view message, const Findings& findings) noexcept {
+Finding with_flags(Finding finding) {
+  finding.help += flags_for(std::exchange(finding.setting, Setting::none));
+  return finding;
+}
+
+void print_remarks(const Findings& findings) {
+  for (const Finding& finding : findings) write_to_stderr(to_string(with_flags(finding), takes_colour(STDERR_FILENO)));
+}
+
+void print_failure(std::string_view message, const Findings& findings, Setting setting) noexcept {
   try {
     const bool colour = takes_colour(STDERR_FILENO);
     std::string text;
     for (const Finding& finding : findings) {
-      if (finding.severity == Severity::error) text += to_string(finding, colour);
+      if (finding.severity == Severity::error) text += to_string(with_flags(finding), colour);
     }
-    if (text.empty())
-      text = fmt::format("{}: {}\n", colour ? "\x1b[1;31merror\x1b[0m" : "error", printable_lines(message));
+    if (text.empty()) {
+      text = fmt::format("{}: {}{}\n", colour ? "\x1b[1;31merror\x1b[0m" : "error", printable_lines(message),
+                         flags_for(setting));
+    }
     write_to_stderr(text);
   } catch (const std::exception&) {
     write_to_stderr("error: out of memory\n");

@@ -14,8 +14,14 @@ void print(std::string_view text);
 // A line on standard error.
 void print_remark(std::string_view text);
 
+// Findings on standard error, for a command whose output is no report.
+void print_remarks(const Findings& findings);
+
+// With the flags that its help is about.
+Finding with_flags(Finding finding);
+
 // To standard error: the errors among `findings`, or else the message.
-void print_failure(std::string_view message, const Findings& findings) noexcept;
+void print_failure(std::string_view message, const Findings& findings, Setting setting = Setting::none) noexcept;
 
 // Whether standard output takes colour.
 bool has_colour();

@@ -31,6 +31,9 @@ class PTXSIG_API Arguments {
     static_assert(!std::is_array_v<T>, "ptxsig: pass a pointer for an array, or use set_text");
     if constexpr (std::is_enum_v<T>) {
       return set_object(index, type_of<T>(), &value);
+    } else if constexpr (std::is_same_v<T, bool>) {
+      // A bool is no address, though 0 and 1 are.
+      return index < slots_.size() && slots_[index].takes_bool ? set_integer(index, value) : set(index, Value(value));
     } else if constexpr (std::is_integral_v<T> && sizeof(T) <= 8) {
       return set_integer(index, value);
     } else if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>) {
@@ -63,8 +66,8 @@ class PTXSIG_API Arguments {
   /// Marks every slot unset, so that no value from the last launch is used by mistake.
   void clear() noexcept { std::memset(is_set_.data(), 0, is_set_.size()); }
 
-  /// For cuLaunchKernel's `kernelParams`; right on every GPU. It points into this object.
-  [[nodiscard]] void** params() {
+  /// For cuLaunchKernel's `kernelParams`; right on every GPU. Like `extra` and `bytes`, it points into this object.
+  [[nodiscard]] void** params() & PTXSIG_LIFETIMEBOUND {
     require_all_set();
     if (pointers_base_ != buffer_.data()) [[unlikely]] {
       aim_pointers();
@@ -73,9 +76,9 @@ class PTXSIG_API Arguments {
   }
 
   /// For cuLaunchKernel's `extra`. Throws where offsets depend on a GPU that `Kernel::on` did not give.
-  [[nodiscard]] void** extra() { return extra_.pointing_to(buffer_.data(), bytes().size()); }
+  [[nodiscard]] void** extra() & PTXSIG_LIFETIMEBOUND { return extra_.pointing_to(buffer_.data(), bytes().size()); }
 
-  [[nodiscard]] std::span<const std::byte> bytes() const {
+  [[nodiscard]] std::span<const std::byte> bytes() const& PTXSIG_LIFETIMEBOUND {
     require_all_set();
     if (!has_layout_) [[unlikely]] {
       refuse_layout();
@@ -83,8 +86,12 @@ class PTXSIG_API Arguments {
     return {buffer_.data(), buffer_size_};
   }
 
+  PTXSIG_ON_TEMPORARY [[nodiscard]] void** params() && PTXSIG_LIFETIMEBOUND { return params(); }
+  PTXSIG_ON_TEMPORARY [[nodiscard]] void** extra() && PTXSIG_LIFETIMEBOUND { return extra(); }
+  PTXSIG_ON_TEMPORARY [[nodiscard]] std::span<const std::byte> bytes() const&& PTXSIG_LIFETIMEBOUND { return bytes(); }
+
   /// The bytes of one argument.
-  [[nodiscard]] std::span<const std::byte> bytes(std::size_t index) const;
+  [[nodiscard]] std::span<const std::byte> bytes(std::size_t index) const& PTXSIG_LIFETIMEBOUND;
 
  private:
   struct Slot {
@@ -93,6 +100,7 @@ class PTXSIG_API Arguments {
     // The integers that can be stored as they are. The range is empty for other types.
     std::int64_t least = 1;
     std::uint64_t most = 0;
+    bool takes_bool = false;
     FloatFormat format = FloatFormat::none;
     TypeRef accepted{};                         // The last pointer or class type that passed its check.
     std::optional<TypeRef> accepted_element{};  // The same for an array's elements.

@@ -9,6 +9,7 @@
 
 #include "ptxsig/extra.hpp"
 #include "ptxsig/kernel.hpp"
+#include "ptxsig/layout.hpp"
 #include "ptxsig/traits.hpp"
 
 namespace ptxsig {
@@ -24,7 +25,7 @@ enum class Placement : std::uint8_t {
 
 /// Throws unless the types fit the kernel. `offsets` and `size` come in as the natural ones and leave as the kernel's.
 PTXSIG_API Placement bind(const Kernel& kernel, std::span<const TypeRef> types, std::span<std::uint32_t> offsets,
-                          std::uint32_t& size, std::size_t capacity);
+                          std::uint32_t& size, std::size_t capacity, Findings& findings);
 
 [[noreturn]] PTXSIG_API void refuse_buffer(Placement placement);
 
@@ -34,10 +35,8 @@ struct NaturalLayout {
   std::uint32_t size = 0;
 
   constexpr NaturalLayout() {
-    [[maybe_unused]] std::size_t index = 0;
-    ((offsets[index] = static_cast<std::uint32_t>((size + alignof(Ts) - 1) / alignof(Ts) * alignof(Ts)),
-      size = static_cast<std::uint32_t>(offsets[index++] + sizeof(Ts))),
-     ...);
+    constexpr std::array<Slot, sizeof...(Ts)> slots{Slot{sizeof(Ts), alignof(Ts)}...};
+    size = lay_out(slots, 0, [next = offsets.begin()](std::uint32_t offset) mutable { *next++ = offset; });
   }
 };
 
@@ -59,8 +58,8 @@ concept Widens = std::is_same_v<std::remove_cvref_t<From>, To> ||
 template <class... Ts>
 class Packed {
  public:
-  /// For cuLaunchKernel's `kernelParams`; right on every GPU. It points into this object.
-  [[nodiscard]] void** params() noexcept {
+  /// For cuLaunchKernel's `kernelParams`; right on every GPU. Like `extra` and `bytes`, it points into this object.
+  [[nodiscard]] void** params() & noexcept PTXSIG_LIFETIMEBOUND {
     if (placement_ != detail::Placement::moved) [[likely]] {
       point_at(natural.offsets, std::index_sequence_for<Ts...>());
     } else {
@@ -70,15 +69,19 @@ class Packed {
   }
 
   /// For cuLaunchKernel's `extra`. Throws where offsets depend on a GPU that `Kernel::on` did not give.
-  [[nodiscard]] void** extra() { return extra_.pointing_to(buffer_.data(), bytes().size()); }
+  [[nodiscard]] void** extra() & PTXSIG_LIFETIMEBOUND { return extra_.pointing_to(buffer_.data(), bytes().size()); }
 
-  [[nodiscard]] std::span<const std::byte> bytes() const {
+  [[nodiscard]] std::span<const std::byte> bytes() const& PTXSIG_LIFETIMEBOUND {
     if (placement_ == detail::Placement::natural) [[likely]] {
       return {buffer_.data(), natural.size};
     }
     if (placement_ != detail::Placement::moved) detail::refuse_buffer(placement_);
     return {buffer_.data(), layout_.size};
   }
+
+  PTXSIG_ON_TEMPORARY [[nodiscard]] void** params() && noexcept PTXSIG_LIFETIMEBOUND { return params(); }
+  PTXSIG_ON_TEMPORARY [[nodiscard]] void** extra() && PTXSIG_LIFETIMEBOUND { return extra(); }
+  PTXSIG_ON_TEMPORARY [[nodiscard]] std::span<const std::byte> bytes() const&& PTXSIG_LIFETIMEBOUND { return bytes(); }
 
  private:
   template <class...>
@@ -141,8 +144,11 @@ class Binding {
 
   explicit Binding(const Kernel& kernel) {
     const std::array<TypeRef, sizeof...(Ts)> types{type_of<detail::Lowered<Ts>>()...};
-    placement_ = detail::bind(kernel, types, layout_.offsets, layout_.size, Arguments::capacity);
+    placement_ = detail::bind(kernel, types, layout_.offsets, layout_.size, Arguments::capacity, findings_);
   }
+
+  /// The warnings about the types, and what could not be proved.
+  [[nodiscard]] const Findings& findings() const noexcept PTXSIG_LIFETIMEBOUND { return findings_; }
 
   /// Allocates nothing and checks nothing at run time.
   template <class... Us>
@@ -167,6 +173,7 @@ class Binding {
 
   detail::Placement placement_ = detail::Placement::natural;
   typename Arguments::Layout layout_;
+  Findings findings_;
 };
 
 template <class... Ts>

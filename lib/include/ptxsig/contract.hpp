@@ -38,18 +38,20 @@ class PTXSIG_API Contract {
 
   [[nodiscard]] std::size_t kernel_count() const noexcept;
 
-  /// What `next` would break for callers of this contract.
+  /// What `next` would break for callers of this contract, and what could not be proved.
   [[nodiscard]] Findings diff(const Contract& next) const;
 
  private:
+  friend const ContractData& contract_data(const Contract& contract) noexcept;
+
   explicit Contract(std::shared_ptr<const ContractData> data) : data_(std::move(data)) {}
 
   std::shared_ptr<const ContractData> data_;
 };
 
-/// Turns each finding that an entry of the accept file matches into a note, and adds a warning for each entry that
-/// matches none.
-PTXSIG_API void apply_accept_file(const std::string& path, Findings& findings);
+/// Turns each finding that an entry of the accept file matches into a note. Adds a warning for each entry that matches
+/// none, if its rule is one of `command`'s: "check", "diff" or "lint".
+PTXSIG_API void apply_accept_file(const std::string& path, Findings& findings, std::string_view command = "diff");
 
 /// The entry that would accept `finding`, with a reason still to be written.
 [[nodiscard]] PTXSIG_API std::string accept_entry(const Finding& finding);

@@ -68,8 +68,12 @@ class Launcher {
 
   template <class... Us>
   void operator()(const LaunchConfig& config, const Us&... values) const {
-    function_.launch_unchecked(config, binding_.pack(values...).params());
+    auto arguments = binding_.pack(values...);
+    function_.launch_unchecked(config, arguments.params());
   }
+
+  /// As for a `Binding`.
+  [[nodiscard]] const Findings& findings() const noexcept PTXSIG_LIFETIMEBOUND { return binding_.findings(); }
 
  private:
   Function function_;

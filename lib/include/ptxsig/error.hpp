@@ -27,12 +27,15 @@ enum class ErrorCode : std::uint8_t {
 
 class PTXSIG_API Error : public std::runtime_error {
  public:
-  Error(ErrorCode code, const std::string& message, Location location = {});
+  Error(ErrorCode code, const std::string& message, Location location = {}, Setting setting = Setting::none);
   Error(ErrorCode code, Findings findings);
 
   [[nodiscard]] ErrorCode code() const noexcept { return code_; }
   [[nodiscard]] const Location& location() const noexcept { return details_->location; }
   [[nodiscard]] const Findings& findings() const noexcept { return details_->findings; }
+
+  /// What the advice at the end of `what()` is about.
+  [[nodiscard]] Setting setting() const noexcept { return setting_; }
 
  private:
   struct Details {
@@ -41,6 +44,7 @@ class PTXSIG_API Error : public std::runtime_error {
   };
 
   ErrorCode code_;
+  Setting setting_ = Setting::none;
   std::shared_ptr<const Details> details_;  // Shared, so that copying an exception cannot throw.
 };
 

@@ -37,6 +37,7 @@ enum class Rule : std::uint8_t {
   linkage,
   not_checked,
   nothing_checked,
+  name_near_miss,
   block_size,
   grid_size,
   cluster_shape,
@@ -45,10 +46,13 @@ enum class Rule : std::uint8_t {
   shared_size,
   kernel_removed,
   kernel_added,
+  kernel_moved,
   symbol_changed,
   variable_removed,
   variable_added,
   variable_size,
+  variable_space,
+  variable_type,
   bounds_tightened,
   cluster_changed,
   address_size_changed,
@@ -70,6 +74,21 @@ enum class Rule : std::uint8_t {
   link_size,
 };
 
+/// What a user could set to follow a piece of advice. The library's messages name no flag or keyword, so that each
+/// interface can add its own.
+enum class Setting : std::uint8_t {
+  none,
+  kernel,
+  gpu,
+  prototype_or_source,
+  source,
+  instantiate,
+  compiler,
+  include_folder,
+  cluster,
+  force,
+};
+
 struct RuleInfo {
   Rule rule;
   std::string_view name;
@@ -86,15 +105,16 @@ struct RuleInfo {
 
 /// One side of a finding: a declaration, with the part at fault marked.
 struct Excerpt {
-  std::string label;  ///< Shown where there is no location.
-  Location location;
-  std::string text;
+  std::string label{};  ///< Shown where there is no location.
+  Location location{};
+  std::string text{};
   std::size_t mark_at = 0;
   std::size_t mark_size = 0;
 };
 
 struct PTXSIG_API Finding {
-  Finding(Rule broken, std::string subject, std::string text, Location where = {}, std::string advice = {});
+  Finding(Rule broken, std::string subject, std::string text, Location where = {}, std::string advice = {},
+          Setting to_set = Setting::none);
 
   Rule rule;
   Severity severity;
@@ -104,11 +124,14 @@ struct PTXSIG_API Finding {
   Location location;
   std::vector<Excerpt> excerpts;
   std::string help;
+  Setting setting;  ///< What `help` is about.
 };
 
 using Findings = std::vector<Finding>;
 
 [[nodiscard]] PTXSIG_API bool has_errors(const Findings& findings) noexcept;
+
+PTXSIG_API void append(Findings& findings, Findings more);
 
 /// Errors first, then by kernel and parameter.
 PTXSIG_API void sort_findings(Findings& findings);

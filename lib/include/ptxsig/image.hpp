@@ -8,41 +8,22 @@
 #include <vector>
 
 #include "ptxsig/arch.hpp"
+#include "ptxsig/bytes.hpp"
 #include "ptxsig/finding.hpp"
 #include "ptxsig/launch.hpp"
+#include "ptxsig/param.hpp"
 
 // What a file declares, with no host types. Positions are byte offsets into `Image::content()`.
 namespace ptxsig {
 
-/// Bytes, and whatever keeps them alive.
-struct Bytes {
-  std::string_view view;
-  std::shared_ptr<const void> owner;
-};
-
-/// `unrecorded` is a cubin's parameter; `handle` is a `.texref`, `.surfref` or `.samplerref`.
-enum class PtxClass : std::uint8_t { unrecorded, bits, unsigned_int, signed_int, floating, handle };
-
-struct PtxType {
-  std::string_view name;  ///< ".u64"
-  PtxClass type_class = PtxClass::unrecorded;
-  std::uint8_t size = 0;
-};
-
-enum class Space : std::uint8_t { none, generic, global, constant, shared, local };
-
 enum class Linkage : std::uint8_t { internal, visible, weak, common, external };
 
-struct DeclaredParam {
+struct DeclaredParam : PtxForm {
   std::string name;  ///< The source name; empty for `<symbol>_param_N`.
-  PtxType type;
   std::uint64_t position = 0;
   std::uint32_t size = 0;
-  std::uint32_t align = 0;         ///< 0 in a cubin.
-  std::uint32_t offset = 0;        ///< Only in a cubin.
-  std::uint32_t array_length = 0;  ///< 0 unless it is an array.
-  std::uint8_t lanes = 1;          ///< 2 or 4 after `.v2` or `.v4`.
-  Space points_to = Space::none;   ///< Set by `.ptr`.
+  std::uint32_t align = 0;   ///< 0 in a cubin.
+  std::uint32_t offset = 0;  ///< Only in a cubin.
   bool hidden = false;
 };
 
@@ -81,14 +62,21 @@ enum class ImageKind : std::uint8_t { ptx, cubin };
 
 class LineIndex;
 
+/// A translation unit, of which a file may hold many. Its images are builds of the same code: one fatbin.
+struct Unit {
+  std::uint32_t number = 0;
+  std::string name{};           ///< The member of an archive that holds it; empty in any other file.
+  bool is_relocatable = false;  ///< Built with -rdc, and not linked yet.
+};
+
 /// One PTX module or cubin.
 struct PTXSIG_API Image {
   ImageKind kind = ImageKind::ptx;
-  std::string source;      ///< The file that it came from.
-  std::string member;      ///< Its place inside a container; empty where it is the file.
-  std::uint32_t unit = 0;  ///< Images with the same number are builds of the same code: one fatbin.
-  Version version;         ///< Of PTX.
-  Version toolkit;         ///< The CUDA release that assembled a cubin.
+  std::string source;  ///< The file that it came from.
+  std::string member;  ///< Its place inside a container; empty where it is the file.
+  Unit unit;
+  Version version;  ///< Of PTX.
+  Version toolkit;  ///< The CUDA release that assembled a cubin.
   Arch target;
   std::uint8_t address_size = 0;  ///< 32, 64, or 0 where it is not stated.
   std::vector<Entry> entries;
@@ -117,11 +105,7 @@ struct UnreadImage {
   Arch target;
 };
 
-[[nodiscard]] PTXSIG_API std::string_view to_string(Space space) noexcept;
 [[nodiscard]] PTXSIG_API std::string_view to_string(Linkage linkage) noexcept;
 [[nodiscard]] PTXSIG_API std::string_view to_string(ImageKind kind) noexcept;
-
-/// ".align 16 .b8[32]": the declaration without its name.
-[[nodiscard]] PTXSIG_API std::string to_string(const DeclaredParam& param);
 
 }  // namespace ptxsig

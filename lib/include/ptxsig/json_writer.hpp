@@ -33,6 +33,9 @@ class PTXSIG_API JsonWriter {
     return *this;
   }
 
+  /// A key that is a user's text.
+  JsonWriter& text_key(std::string_view name);
+
   JsonWriter& value(std::string_view text);
 
   /// A string of the program's own, which needs no escaping.

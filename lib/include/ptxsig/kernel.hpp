@@ -3,46 +3,64 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "ptxsig/prototype.hpp"
+#include "ptxsig/signature.hpp"
 
 namespace ptxsig {
 
 template <class... Ts>
 class Binding;
 
-/// One build of a kernel.
-struct Definition {
-  const Image* image = nullptr;
-  const Entry* entry = nullptr;
+struct KernelState;
+
+/// Parameters that keep their kernel alive, so that a loop over those of a temporary is safe.
+class OwnedParams : public std::span<const Param> {
+ public:
+  OwnedParams(std::span<const Param> params, std::shared_ptr<const void> owner) noexcept
+      : span(params), owner_(std::move(owner)) {}
+
+ private:
+  std::shared_ptr<const void> owner_;
 };
 
-/// One kernel, over all the images that define it. Immutable and cheap to copy; it keeps its module alive.
+/// One symbol of one translation unit, over all the images that define it. Immutable and cheap to copy; it keeps its
+/// module alive. What it hands out by reference lives as long as the module, except after `with` and `with_offsets`,
+/// where it lives as long as the new kernel.
 class PTXSIG_API Kernel {
  public:
-  Kernel(std::shared_ptr<const void> owner, std::vector<Definition> definitions, Arch gpu = {});
+  /// Kernels come from a `Module`.
+  explicit Kernel(std::shared_ptr<const KernelState> state) noexcept;
 
-  [[nodiscard]] const Signature& signature() const noexcept { return state_->signature; }
-  [[nodiscard]] const std::string& symbol() const noexcept { return state_->definitions.front().entry->symbol; }
-  [[nodiscard]] const std::string& name() const noexcept { return signature().name; }
-  [[nodiscard]] std::span<const Param> params() const noexcept { return signature().params; }
-  [[nodiscard]] std::span<const Definition> definitions() const noexcept { return state_->definitions; }
+  [[nodiscard]] const Signature& signature() const noexcept { return *signature_; }
+  [[nodiscard]] const std::string& symbol() const noexcept { return signature_->symbol; }
+  [[nodiscard]] const std::string& name() const noexcept { return signature_->name; }
+  [[nodiscard]] std::span<const Param> params() const& noexcept { return signature_->params; }
+  [[nodiscard]] OwnedParams params() const&& noexcept { return {signature_->params, state_}; }
 
-  /// The kernel in only some of its definitions.
-  [[nodiscard]] Kernel restricted_to(std::vector<Definition> some) const {
-    return {state_->owner, std::move(some), gpu()};
-  }
+  /// The first is the one that `signature` describes.
+  [[nodiscard]] std::span<const Definition> definitions() const noexcept;
+  [[nodiscard]] Location location() const { return definitions().front().location(); }
+
+  /// What tells it from the module's other kernels of the same symbol, as in the name "k@a.o": the member of an
+  /// archive, or else the unit's number. Empty where there are none.
+  [[nodiscard]] std::string_view unit() const noexcept;
 
   /// The GPU given to `on`, if any.
-  [[nodiscard]] Arch gpu() const noexcept { return state_->gpu; }
+  [[nodiscard]] Arch gpu() const noexcept;
 
   /// "sm_80", "compute_90": what it is built for.
   [[nodiscard]] std::vector<std::string> architectures() const;
 
-  /// Whether every definition takes parameters of the same sizes.
-  [[nodiscard]] bool is_uniform() const noexcept;
+  /// Whether every definition takes the same parameters.
+  [[nodiscard]] bool is_uniform() const;
+
+  /// A kernel for each list of parameters that its definitions take: itself, where it is uniform.
+  [[nodiscard]] std::vector<Kernel> variants() const;
+
+  /// What is known of it, as one of its definitions lays it out.
+  [[nodiscard]] Signature signature_in(const Definition& definition, Arch gpu = {}) const;
 
   /// The kernel as `gpu` runs it, which settles offsets that depend on the GPU.
   [[nodiscard]] Kernel on(Arch gpu) const;
@@ -53,7 +71,7 @@ class PTXSIG_API Kernel {
   /// The kernel with the names and types that `prototype` adds. Throws `ErrorCode::mismatch` where it does not fit.
   [[nodiscard]] Kernel with(const Prototype& prototype) const;
 
-  /// Every way in which `prototype` fails to fit any of the definitions.
+  /// Every way in which `prototype` fails to fit any of the definitions, and what could not be proved.
   [[nodiscard]] Findings check(const Prototype& prototype) const;
 
   /// Checks C++ types once, for packing with no further checks. Defined in bind.hpp.
@@ -61,19 +79,13 @@ class PTXSIG_API Kernel {
   [[nodiscard]] Binding<Ts...> bind() const;
 
  private:
-  struct State {
-    std::shared_ptr<const void> owner;
-    std::vector<Definition> definitions;  // The first is the one that `signature` describes.
-    Arch gpu;
-    Signature signature;
-  };
+  friend const KernelState& kernel_state(const Kernel& kernel) noexcept;
 
-  explicit Kernel(State state);
+  // Another kernel of the same module.
+  [[nodiscard]] Kernel derived(KernelState state) const;
 
-  std::shared_ptr<const State> state_;
+  std::shared_ptr<const KernelState> state_;
+  const Signature* signature_;
 };
-
-/// Every way in which a launch of this shape would be refused or run wrongly.
-[[nodiscard]] PTXSIG_API Findings check_launch(const Kernel& kernel, const LaunchShape& shape);
 
 }  // namespace ptxsig

@@ -17,6 +17,11 @@ inline constexpr std::size_t fields_per_type = std::size_t{1} << 16;
 inline constexpr std::uint64_t stream_bytes = std::uint64_t{1} << 29;
 inline constexpr std::uint64_t unpacked_image_bytes = std::uint64_t{1} << 29;
 
+// What lies past these in one parameter's types is `not-checked`: pointers followed and members entered, one within the
+// other, and members compared one by one.
+inline constexpr std::size_t type_depth = 1024;
+inline constexpr std::size_t comparison_steps = std::size_t{1} << 20;
+
 // All the images of a file may unpack to `unpacked_image_bytes` plus this many times its size.
 inline constexpr std::uint64_t unpacked_ratio = 200;
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "ptxsig/module.hpp"
+#include "ptxsig/inputs.hpp"
 
 namespace ptxsig {
 
@@ -15,7 +15,7 @@ struct LintOptions {
 /// What would fail when the modules are loaded or linked.
 [[nodiscard]] PTXSIG_API Findings lint(std::span<const Module> modules, const LintOptions& options = {});
 
-/// An `image-unread` warning where the module has images that could not be read.
-[[nodiscard]] PTXSIG_API Findings unread_findings(const Module& module);
+/// The same, and what the folders hold besides.
+[[nodiscard]] PTXSIG_API Findings lint(const Inputs& inputs, const LintOptions& options = {});
 
 }  // namespace ptxsig

@@ -17,12 +17,12 @@ enum class ImageFilter : std::uint8_t { all, ptx, cubin };
 struct LoadOptions {
   ImageFilter images = ImageFilter::all;
 
-  /// Maps PTX and cubin files instead of copying them. Faster, but they must not change while the module lives.
-  /// Fatbins, objects and libraries are always mapped.
-  bool map_files = false;
+  /// The platform that the kernels were compiled on, which settles the width of `long` in their symbols.
+  Host host = Host::linux_gnu;
 
-  /// Leaves out files with no device code instead of failing; for `load_all`.
-  std::function<bool(std::size_t file)> may_lack_code{};
+  /// Maps large files instead of copying them, which is faster and takes less memory. A file that changes while its
+  /// module lives is then an error, which ptxsig catches with a handler for SIGBUS that passes on all other faults.
+  bool map_files = false;
 
   /// Told of each finished file or image, from any thread, one call at a time.
   std::function<void(std::size_t done, std::size_t total)> progress{};
@@ -34,9 +34,14 @@ struct VariableRef {
   const Variable* variable = nullptr;
 };
 
+struct ModuleState;
+
 /// The device code in one file. Immutable, cheap to copy and safe to share between threads.
 class PTXSIG_API Module {
  public:
+  /// Modules come from the functions below.
+  explicit Module(std::shared_ptr<const ModuleState> state) noexcept : state_(std::move(state)) {}
+
   /// Reads PTX, a cubin, a fatbin, an object, an archive, a library or an executable. "-" is standard input.
   [[nodiscard]] static Module load(const std::string& path, const LoadOptions& options = {});
 
@@ -51,20 +56,23 @@ class PTXSIG_API Module {
   /// Reads from memory without a copy. `bytes.owner`, or the caller, keeps it alive and unchanged.
   [[nodiscard]] static Module borrow(Bytes bytes, std::string name = "<memory>", const LoadOptions& options = {});
 
-  /// The same PTX, known to be compiled from the source file `name`; it has no lines of its own to point at.
-  [[nodiscard]] static Module compiled(std::string ptx, std::string name);
-
   [[nodiscard]] const std::string& source() const noexcept;
   [[nodiscard]] std::span<const Image> images() const noexcept;
   [[nodiscard]] std::span<const UnreadImage> unread_images() const noexcept;
 
+  /// "sm_80", "compute_90": what its images are built for.
+  [[nodiscard]] std::vector<std::string> architectures() const;
+
+  /// Throws where its file was mapped, and has changed since.
+  void require_unchanged() const;
+
   /// Each kernel once, in file order.
   [[nodiscard]] std::size_t kernel_count() const;
   [[nodiscard]] Kernel kernel_at(std::size_t index) const;
-  [[nodiscard]] std::span<const Definition> definitions_at(std::size_t index) const;
+
   [[nodiscard]] std::vector<Kernel> kernels() const;
 
-  /// Every kernel that a symbol or a C++ name matches.
+  /// Every kernel that a symbol or a C++ name matches. "k@a.o" also names the unit; see `Kernel::unit`.
   [[nodiscard]] std::vector<Kernel> find(std::string_view name) const;
 
   /// The one kernel that `name` means; with no name, the module's only one.
@@ -77,11 +85,9 @@ class PTXSIG_API Module {
   [[nodiscard]] std::vector<VariableRef> variable(std::string_view name) const;
 
  private:
-  struct State;
+  friend const ModuleState& module_state(const Module& module) noexcept;
 
-  explicit Module(std::shared_ptr<const State> state) : state_(std::move(state)) {}
-
-  std::shared_ptr<const State> state_;
+  std::shared_ptr<const ModuleState> state_;
 };
 
 }  // namespace ptxsig

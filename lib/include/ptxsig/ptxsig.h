@@ -6,6 +6,9 @@
  * Errors: a function that can fail returns a status. Unless its last argument is NULL, it also stores an error there,
  * or NULL on success. Nothing is kept per thread, so callers that move between threads, as goroutines do, are safe.
  *
+ * Growth: a later release may add members at the end of a struct, and values to an enumeration. The functions that
+ * fill a struct are told its size, so a program that was built with this header gets what it knows.
+ *
  * Threads: modules, kernels and findings are immutable and may be shared. An argument buffer may not.
  */
 #ifndef PTXSIG_PTXSIG_H
@@ -45,7 +48,9 @@ typedef enum ptxsig_kind {
   PTXSIG_KIND_VECTOR,
   PTXSIG_KIND_STRUCT,
   PTXSIG_KIND_ARRAY,
-  PTXSIG_KIND_VOID
+  PTXSIG_KIND_VOID,
+  PTXSIG_KIND_FUNCTION /* Its fields are its parameters, and its element is its result. */
+
 } ptxsig_kind;
 
 typedef enum ptxsig_sign { PTXSIG_SIGN_UNKNOWN, PTXSIG_SIGN_SIGNED, PTXSIG_SIGN_UNSIGNED } ptxsig_sign;
@@ -58,7 +63,10 @@ typedef enum ptxsig_evidence {
   PTXSIG_EVIDENCE_PTX,
   PTXSIG_EVIDENCE_SYMBOL,
   PTXSIG_EVIDENCE_PROTOTYPE,
-  PTXSIG_EVIDENCE_SOURCE
+  PTXSIG_EVIDENCE_SOURCE,
+  PTXSIG_EVIDENCE_BODY,
+  PTXSIG_EVIDENCE_DEBUG
+
 } ptxsig_evidence;
 typedef enum ptxsig_severity { PTXSIG_SEVERITY_ERROR, PTXSIG_SEVERITY_WARNING, PTXSIG_SEVERITY_NOTE } ptxsig_severity;
 typedef enum ptxsig_host { PTXSIG_HOST_LINUX, PTXSIG_HOST_WINDOWS } ptxsig_host;
@@ -86,6 +94,8 @@ typedef struct ptxsig_field {
   const char* name;
   uint64_t offset;
   const ptxsig_type* type;
+  uint32_t bit_offset; /* From `offset`, for a bit-field. */
+  uint32_t bit_width;  /* 0 unless it is a bit-field. */
 } ptxsig_field;
 
 typedef struct ptxsig_param {
@@ -130,7 +140,8 @@ const char* ptxsig_kernel_name(const ptxsig_kernel* kernel);
 size_t ptxsig_kernel_param_count(const ptxsig_kernel* kernel);
 /* -1 where it depends on a GPU that was not given. */
 int64_t ptxsig_kernel_buffer_size(const ptxsig_kernel* kernel);
-ptxsig_status ptxsig_kernel_param(const ptxsig_kernel* kernel, size_t index, ptxsig_param* param, ptxsig_error** error);
+ptxsig_status ptxsig_kernel_param_sized(const ptxsig_kernel* kernel, size_t index, ptxsig_param* param, size_t size,
+                                        ptxsig_error** error);
 
 /* A new handle for the kernel as it is laid out on a GPU such as "sm_90". */
 ptxsig_status ptxsig_kernel_on(const ptxsig_kernel* kernel, const char* arch, ptxsig_kernel** result,
@@ -142,12 +153,14 @@ ptxsig_status ptxsig_kernel_with_prototype(const ptxsig_kernel* kernel, const ch
 ptxsig_status ptxsig_kernel_check(const ptxsig_kernel* kernel, const char* prototype, ptxsig_host host,
                                   ptxsig_findings** findings, ptxsig_error** error);
 
-ptxsig_status ptxsig_type_describe(const ptxsig_type* type, ptxsig_type_info* info, ptxsig_error** error);
-ptxsig_status ptxsig_type_field(const ptxsig_type* type, size_t index, ptxsig_field* field, ptxsig_error** error);
+ptxsig_status ptxsig_type_describe_sized(const ptxsig_type* type, ptxsig_type_info* info, size_t size,
+                                         ptxsig_error** error);
+ptxsig_status ptxsig_type_field_sized(const ptxsig_type* type, size_t index, ptxsig_field* field, size_t size,
+                                      ptxsig_error** error);
 
 size_t ptxsig_findings_count(const ptxsig_findings* findings);
-ptxsig_status ptxsig_findings_at(const ptxsig_findings* findings, size_t index, ptxsig_finding* finding,
-                                 ptxsig_error** error);
+ptxsig_status ptxsig_findings_at_sized(const ptxsig_findings* findings, size_t index, ptxsig_finding* finding,
+                                       size_t size, ptxsig_error** error);
 void ptxsig_findings_free(ptxsig_findings* findings);
 
 /* A reusable argument buffer in C's memory. Values are copied in, and converted to the parameter's type by value. */
@@ -172,6 +185,28 @@ ptxsig_status ptxsig_args_extra(ptxsig_args* args, void*** extra, ptxsig_error**
 ptxsig_status ptxsig_args_bytes(const ptxsig_args* args, const void** bytes, size_t* size, ptxsig_error** error);
 
 #pragma GCC visibility pop
+
+/* The _sized functions, for the structs as this header has them. */
+static inline ptxsig_status ptxsig_kernel_param(const ptxsig_kernel* kernel, size_t index, ptxsig_param* param,
+                                                ptxsig_error** error) {
+  return ptxsig_kernel_param_sized(kernel, index, param, sizeof *param, error);
+}
+
+static inline ptxsig_status ptxsig_type_describe(const ptxsig_type* type, ptxsig_type_info* info,
+                                                 ptxsig_error** error) {
+  return ptxsig_type_describe_sized(type, info, sizeof *info, error);
+}
+
+static inline ptxsig_status ptxsig_type_field(const ptxsig_type* type, size_t index, ptxsig_field* field,
+                                              ptxsig_error** error) {
+  return ptxsig_type_field_sized(type, index, field, sizeof *field, error);
+}
+
+static inline ptxsig_status ptxsig_findings_at(const ptxsig_findings* findings, size_t index, ptxsig_finding* finding,
+                                               ptxsig_error** error) {
+  return ptxsig_findings_at_sized(findings, index, finding, sizeof *finding, error);
+}
+
 #ifdef __cplusplus
 }
 #endif

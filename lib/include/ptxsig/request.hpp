@@ -6,7 +6,6 @@
 
 #include "ptxsig/source.hpp"
 
-// The whole of `ptxsig check`, and the choice of kernel that `ptxsig pack` makes.
 namespace ptxsig {
 
 /// A kernel, and what the caller knows of it. Any part may be left out.
@@ -21,8 +20,7 @@ struct Request {
 /// The kernel, laid out for the GPU, with the names and types that the sources and the prototype add.
 [[nodiscard]] PTXSIG_API Kernel resolve(const Module& module, const Request& request);
 
-/// With sources alone, it checks every kernel. A kernel that is missing or ambiguous is a finding.
-[[nodiscard]] PTXSIG_API CheckReport check(const Module& module, const Request& request,
-                                           const std::optional<LaunchShape>& launch = std::nullopt);
+/// Empty where the request has no sources. Throws where they declare no kernel of the modules.
+[[nodiscard]] PTXSIG_API std::optional<Source> read_sources(std::span<const Module> modules, const Request& request);
 
 }  // namespace ptxsig

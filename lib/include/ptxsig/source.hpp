@@ -9,12 +9,6 @@
 
 namespace ptxsig {
 
-struct SourceOptions {
-  CompileOptions compile{};  ///< Its include folders, defines and standard apply.
-  Host host = Host::linux_gnu;
-  std::vector<std::string> type_names{};  ///< Types to look up for `Source::types`.
-};
-
 struct CheckReport {
   Findings findings;
   std::size_t checked = 0;
@@ -37,7 +31,11 @@ class PTXSIG_API Source {
   /// Checks these kernels against their declarations.
   [[nodiscard]] CheckReport check(std::span<const Kernel> kernels) const;
 
-  /// A `kernel-missing` error for each `__global__` function that no module has.
+  /// A note that names the modules' kernels that the source does not declare, and an error where that is all of them.
+  [[nodiscard]] Findings coverage() const;
+
+  /// A `kernel-missing` error for each `__global__` function that no module has, and a warning for each other function
+  /// that nearly has a kernel's name.
   [[nodiscard]] const Findings& missing_kernels() const noexcept;
 
   /// For `Prototype::parse`.

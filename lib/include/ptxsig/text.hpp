@@ -27,9 +27,16 @@ namespace ptxsig {
 /// A user's text inside a message: printable, of bounded length, in backticks.
 [[nodiscard]] PTXSIG_API std::string backquoted(std::string_view text);
 
+/// A kernel's name at the start of a message: printable, and of bounded length.
+[[nodiscard]] PTXSIG_API std::string shown_name(std::string_view name);
+
 /// "1 kernel", "2 kernels"
 [[nodiscard]] PTXSIG_API std::string counted(std::uint64_t count, std::string_view noun);
 
+/// As a shell matches `*`, `?` and `[...]`.
+[[nodiscard]] PTXSIG_API bool matches_glob(const std::string& pattern, const std::string& text) noexcept;
+
+[[nodiscard]] PTXSIG_API std::string lower_case(std::string_view ascii);
 [[nodiscard]] PTXSIG_API std::string hex(std::string_view bytes);
 [[nodiscard]] PTXSIG_API std::string_view trimmed(std::string_view text) noexcept;
 [[nodiscard]] PTXSIG_API std::string replaced(std::string_view text, std::string_view from, std::string_view to);

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <string_view>
 #include <type_traits>
+#include <typeinfo>
 #include <utility>
 
 #include "ptxsig/type.hpp"
@@ -31,8 +32,13 @@ struct ArgumentTraits<__nv_bfloat162> {
 
 namespace detail {
 
+struct TypeName {
+  std::string_view mangled_pointer;  // Of T*, which needs no complete type. Empty without RTTI.
+  std::string_view spelling;         // A function's signature that ends in "[T = the type]".
+};
+
 struct TypeFacts {
-  std::string_view spelling;  // A function's signature that ends in "[T = the type]".
+  TypeName name;
   Kind kind = Kind::opaque;
   Role role = Role::plain;
   Sign sign = Sign::unknown;
@@ -44,10 +50,13 @@ PTXSIG_API TypeRef describe_type(const TypeFacts& facts);
 PTXSIG_API TypeRef describe_pointer(const TypeRef& pointee, bool read_only);
 PTXSIG_API TypeRef describe_array(const TypeRef& element, std::size_t count);
 
-// Unlike typeid, this needs neither RTTI nor a complete type.
 template <class T>
-constexpr const char* spelling() noexcept {
-  return __PRETTY_FUNCTION__;
+TypeName name_of() noexcept {
+#ifdef __cpp_rtti
+  return {typeid(T*).name(), __PRETTY_FUNCTION__};
+#else
+  return {{}, __PRETTY_FUNCTION__};
+#endif
 }
 
 template <class T>
@@ -58,10 +67,10 @@ TypeRef describe();
 
 template <class T>
 TypeRef describe_pointee() {
-  if constexpr (std::is_class_v<T> || std::is_union_v<T> || std::is_void_v<T>) {
-    return describe_type({spelling<T>()});
-  } else if constexpr (std::is_function_v<T>) {
-    return nullptr;
+  if constexpr (std::is_class_v<T> || std::is_union_v<T>) {
+    return describe_type({name_of<T>(), Kind::structure});
+  } else if constexpr (std::is_void_v<T> || std::is_function_v<T>) {
+    return describe_type({name_of<T>(), std::is_void_v<T> ? Kind::void_type : Kind::function});
   } else if constexpr (std::is_array_v<T>) {
     return describe_array(describe_pointee<std::remove_cv_t<std::remove_extent_t<T>>>(), std::extent_v<T>);
   } else {
@@ -78,10 +87,11 @@ TypeRef describe() {
     return describe<void*>();
   } else if constexpr (std::is_enum_v<T>) {
     return describe_type(
-        {spelling<T>(), Kind::integer, Role::enumeration, sign_of<std::underlying_type_t<T>>, sizeof(T), alignof(T)});
+        {name_of<T>(), Kind::integer, Role::enumeration, sign_of<std::underlying_type_t<T>>, sizeof(T), alignof(T)});
   } else {
     const Kind kind = std::is_class_v<T> || std::is_union_v<T> ? Kind::structure : Kind::opaque;
-    return describe_type({spelling<T>(), kind, Role::plain, Sign::unknown, sizeof(T), alignof(T)});
+    return describe_type({name_of<T>(), kind, std::is_empty_v<T> ? Role::empty_class : Role::plain, Sign::unknown,
+                          sizeof(T), alignof(T)});
   }
 }
 
@@ -126,8 +136,5 @@ template <class T>
   static const TypeRef type = detail::describe<std::remove_cv_t<T>>();
   return type;
 }
-
-/// A type that needs no header, by name: "float", "uint8_t", "__nv_bfloat16", "float2". Null for any other.
-[[nodiscard]] PTXSIG_API TypeRef type_named(std::string_view name);
 
 }  // namespace ptxsig

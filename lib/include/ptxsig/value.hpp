@@ -65,4 +65,7 @@ struct DeviceArray {
   bool on_device = true;
 };
 
+/// Throws unless the array's address may be stored in a field of that type.
+PTXSIG_API void require_array_fits(const Type& field, const DeviceArray& array);
+
 }  // namespace ptxsig

@@ -3,53 +3,15 @@
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
-#include <map>
 
 #include "convert.hpp"
 #include "dlpack.hpp"
+#include "elements.hpp"
 #include "ptxsig/text.hpp"
-#include "types/type.hpp"
 
 // Device arrays: DLPack and the CUDA Array Interface, with a shorter way for CuPy's own.
 namespace ptxsig::python {
 namespace {
-
-// One object for each element type, because an argument slot remembers by address the type that it last accepted.
-// `kind` is a NumPy kind, or 'B' for bfloat16, 'E' for E4M3 and 'G' for E5M2.
-const TypeRef& element_type(char kind, std::size_t size) {
-  static auto& known = *new std::map<std::pair<char, std::size_t>, TypeRef>;
-  TypeRef& type = known[{kind, size}];
-  if (type) return type;
-  if (kind == 'i' || kind == 'u') type = type_named(fmt::format("{}int{}_t", kind == 'u' ? "u" : "", size * 8));
-  if (kind == 'f') type = type_named(size == 2 ? "__half" : size == 4 ? "float" : size == 8 ? "double" : "");
-  if (kind == 'c') type = type_named(size == 4 ? "__half2" : size == 8 ? "float2" : size == 16 ? "double2" : "");
-  if (kind == 'b') type = type_named("bool");
-  if (kind == 'B') type = type_named("__nv_bfloat16");
-  if (kind == 'E' || kind == 'G') type = type_named(kind == 'E' ? "__nv_fp8_e4m3" : "__nv_fp8_e5m2");
-  if (!type) type = make_type({.kind = Kind::structure, .size = size});
-  return type;
-}
-
-const TypeRef& element_of_typestr(const std::string& typestr) {
-  if (typestr.size() < 3 || typestr[0] == '>')
-    throw Error(ErrorCode::mismatch, fmt::format("the array's type {} is not little-endian", backquoted(typestr)));
-  return element_type(typestr[1], std::strtoul(typestr.c_str() + 2, nullptr, 10));
-}
-
-const TypeRef& element_of_dtype(nb::handle dtype) {
-  // NumPy has one object for each usual type. The references that are kept here keep the addresses theirs.
-  static auto& known = *new std::vector<std::pair<PyObject*, const TypeRef*>>;
-  const auto found = std::ranges::find(known, dtype.ptr(), &std::pair<PyObject*, const TypeRef*>::first);
-  if (found != known.end()) return *found->second;
-  const auto name = nb::cast<std::string>(dtype.attr("name"));
-  const TypeRef& type = name == "bfloat16"        ? element_type('B', 2)
-                        : name == "float8_e4m3fn" ? element_type('E', 1)
-                        : name == "float8_e5m2"   ? element_type('G', 1)
-                                                  : element_of_typestr(nb::cast<std::string>(dtype.attr("str")));
-  constexpr std::size_t most_known = 64;
-  if (known.size() < most_known) known.emplace_back(dtype.inc_ref().ptr(), &type);
-  return type;
-}
 
 bool is_c_order(std::span<const std::int64_t> shape, const std::int64_t* strides, std::int64_t element_stride) {
   if (strides == nullptr || std::ranges::count(shape, 0) != 0) return true;
@@ -62,11 +24,9 @@ bool is_c_order(std::span<const std::int64_t> shape, const std::int64_t* strides
 CUstream_st* stream_at(nb::handle number) { return static_cast<CUstream_st*>(PyLong_AsVoidPtr(number.ptr())); }
 
 DeviceArray from_tensor(const dlpack::Tensor& tensor, bool read_only, Call& call) {
-  constexpr std::string_view kinds = "iufVBcbVVVEVG";  // By DLPack's type code.
-  const char kind = tensor.type_code < kinds.size() && tensor.type_lanes == 1 ? kinds[tensor.type_code] : 'V';
   if (tensor.device_type == dlpack::cuda) call.producers.add_device(tensor.device_id);
   return {.address = reinterpret_cast<std::uintptr_t>(tensor.data) + tensor.byte_offset,
-          .element = element_type(kind, (std::size_t{tensor.type_bits} * tensor.type_lanes + 7) / 8),
+          .element = element_of_tensor(tensor),
           .read_only = read_only,
           .contiguous = is_c_order({tensor.shape, static_cast<std::size_t>(tensor.dimensions)}, tensor.strides, 1),
           .on_device = tensor.device_type == dlpack::cuda || tensor.device_type == dlpack::cuda_managed};

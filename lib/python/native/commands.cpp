@@ -1,14 +1,15 @@
 #include <fmt/core.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 #include "convert.hpp"
-#include "ptxsig/baseline.hpp"
+#include "ptxsig/check.hpp"
+#include "ptxsig/diff.hpp"
 #include "ptxsig/lint.hpp"
-#include "ptxsig/request.hpp"
 #include "ptxsig/text.hpp"
 
 // What the functions in __init__.py call.
@@ -16,7 +17,9 @@ namespace ptxsig::python {
 namespace {
 
 using Strings = std::vector<std::string>;
-using Modules = std::vector<const PyModule*>;
+using PyInput = std::variant<std::string, const PyModule*>;
+using PyInputs = std::vector<PyInput>;
+using AcceptFile = std::optional<std::string>;
 
 template <class Work>
 auto without_gil(Work work) {
@@ -24,11 +27,27 @@ auto without_gil(Work work) {
   return work();
 }
 
-std::vector<Module> unwrapped(const Modules& modules) {
-  std::vector<Module> all;
-  all.reserve(modules.size());
-  for (const PyModule* module : modules) all.push_back(module->module);
+Input unwrapped(const PyInput& input) {
+  if (const auto* path = std::get_if<std::string>(&input)) return *path;
+  return std::get<const PyModule*>(input)->module;
+}
+
+std::vector<Input> unwrapped(const PyInputs& inputs) {
+  std::vector<Input> all;
+  all.reserve(inputs.size());
+  for (const PyInput& input : inputs) all.push_back(unwrapped(input));
   return all;
+}
+
+LoadOptions load_options(const Request& request) { return {.host = request.options.host}; }
+
+Inputs loaded(const PyInputs& inputs, const Request& request) {
+  return load_inputs(unwrapped(inputs), load_options(request), request.options.compile);
+}
+
+Findings accepted(Findings findings, const AcceptFile& accept, std::string_view command) {
+  if (accept) apply_accept_file(*accept, findings, command);
+  return findings;
 }
 
 Compiler compiler_named(std::string_view name) {
@@ -49,25 +68,34 @@ void make_request(Request* request, std::string kernel, std::optional<std::strin
       Request{std::move(kernel), std::move(proto), std::move(sources), {std::move(compile), host_named(host)}, gpu};
 }
 
-Findings check_request(const PyModule& module, const Request& request, nb::handle grid, nb::handle block,
-                       nb::handle cluster, std::optional<std::uint32_t> shared) {
+Findings check_request(const PyInputs& inputs, const Request& request, nb::handle grid, nb::handle block,
+                       nb::handle cluster, std::optional<std::uint32_t> shared, const AcceptFile& accept) {
   const auto extent = [](nb::handle value) { return value.is_none() ? std::nullopt : std::optional(to_extent(value)); };
   std::optional<LaunchShape> launch = LaunchShape{extent(grid), extent(block), shared.value_or(0), extent(cluster)};
   if (!launch->grid && !launch->block && !launch->cluster && !shared) launch.reset();
-  return without_gil([&] { return check(module.module, request, launch).findings; });
+  return without_gil(
+      [&] { return accepted(check(loaded(inputs, request), request, launch).findings, accept, "check"); });
 }
 
-Findings diff_modules(const std::variant<std::string, const PyModule*>& old, const Modules& next,
-                      const Strings& new_paths, const Request& request, const std::optional<std::string>& accept) {
-  const std::vector<Module> modules = unwrapped(next);
+Findings lint_inputs(const PyInputs& inputs, const Request& request, const std::optional<std::string>& cuda, bool link,
+                     const AcceptFile& accept) {
+  const LintOptions options{cuda ? Version::parse(*cuda) : Version{}, request.gpu, link};
+  return without_gil([&] { return accepted(lint(loaded(inputs, request), options), accept, "lint"); });
+}
+
+Findings write_snapshot(const PyInputs& inputs, const Request& request, const std::string& lock, bool force) {
   return without_gil([&] {
-    const auto* name = std::get_if<std::string>(&old);
-    const Baseline baseline =
-        name != nullptr ? Baseline::find(*name) : Baseline(std::get<const PyModule*>(old)->module);
-    const Contract after = Contract::of(modules, baseline.folder_for(new_paths), refiner_for(modules, request));
-    Findings findings = baseline.contract(request.options.compile).diff(after);
-    if (accept) apply_accept_file(*accept, findings);
-    return findings;
+    Snapshot result = snapshot(loaded(inputs, request), lock, request);
+    result.contract.write(lock, force);
+    return std::move(result.gaps);
+  });
+}
+
+std::pair<Findings, Findings> diff_inputs(const PyInput& old, const PyInputs& next, const Request& request,
+                                          const AcceptFile& accept) {
+  return without_gil([&] {
+    DiffReport report = diff(unwrapped(old), unwrapped(next), request, load_options(request));
+    return std::pair(accepted(std::move(report.findings), accept, "diff"), std::move(report.blind_spots));
   });
 }
 
@@ -78,38 +106,29 @@ void bind_commands(nb::module_& module) {
   nb::class_<Request>(module, "Request", nb::is_final())
       .def("__init__", make_request, "kernel"_a, "proto"_a.none(), "sources"_a, "arch"_a.none(), "compiler"_a,
            "instantiate"_a, "include"_a, "define"_a, "std"_a, "flags"_a, "host"_a, "python_paths"_a);
-  module.def("parse", [](const nb::bytes& data) {
+  module.def("parse", [](const nb::bytes& data, const Request& request) {
     const std::string_view bytes(data.c_str(), data.size());
-    return PyModule(without_gil([&] { return Module::parse(bytes); }));
+    return PyModule(without_gil([&] { return Module::parse(bytes, "<memory>", load_options(request)); }));
   });
   module.def("load_text", [](std::string_view text, const Request& request) {
-    return PyModule(without_gil([&] { return load_text(text, request.options.compile); }));
+    return PyModule(without_gil([&] { return load_text(text, request.options.compile, load_options(request)); }));
   });
   module.def("load_inputs", [](const Strings& paths, const Request& request) {
     const std::vector<Module> modules =
-        without_gil([&] { return load_inputs(paths, {}, request.options.compile).modules; });
+        without_gil([&] { return load_inputs(paths, load_options(request), request.options.compile).modules; });
     return std::vector<PyModule>(modules.begin(), modules.end());
   });
   module.def("compile", [](std::string_view source, const Request& request) {
     return PyModule(without_gil([&] { return compile(source, request.options.compile).module; }));
   });
-  module.def("resolve", [](const PyModule& loaded, const Request& request) {
-    return PyKernel(loaded.cache, without_gil([&] { return resolve(loaded.module, request); }));
+  module.def("resolve", [](const PyModule& from, const Request& request) {
+    return PyKernel(from.cache, without_gil([&] { return resolve(from.module, request); }));
   });
-  module.def("check", check_request, "module"_a, "request"_a, "grid"_a.none(), "block"_a.none(), "cluster"_a.none(),
-             "shared"_a.none());
-  module.def(
-      "lint",
-      [](const Modules& modules, const Request& request, const std::optional<std::string>& cuda, bool link) {
-        return without_gil(
-            [&] { return lint(unwrapped(modules), {cuda ? Version::parse(*cuda) : Version{}, request.gpu, link}); });
-      },
-      "modules"_a, "request"_a, "cuda"_a.none(), "link"_a);
-  module.def("snapshot", [](const Modules& modules, const Request& request, const std::string& lock, bool force) {
-    const std::vector<Module> all = unwrapped(modules);
-    without_gil([&] { Contract::of(all, folder_of(lock), refiner_for(all, request)).write(lock, force); });
-  });
-  module.def("diff", diff_modules, "old"_a, "new"_a, "new_paths"_a, "request"_a, "accept"_a.none());
+  module.def("check", check_request, "inputs"_a, "request"_a, "grid"_a.none(), "block"_a.none(), "cluster"_a.none(),
+             "shared"_a.none(), "accept"_a.none());
+  module.def("lint", lint_inputs, "inputs"_a, "request"_a, "cuda"_a.none(), "link"_a, "accept"_a.none());
+  module.def("snapshot", write_snapshot);
+  module.def("diff", diff_inputs, "old"_a, "new"_a, "request"_a, "accept"_a.none());
 }
 
 }  // namespace ptxsig::python

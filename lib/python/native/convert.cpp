@@ -5,9 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "pack/device_array.hpp"
 #include "ptxsig/text.hpp"
-#include "signature/compare.hpp"
 
 namespace ptxsig::python {
 namespace {
@@ -184,7 +182,8 @@ void set_argument(Call& call, std::size_t index, nb::handle value) {
     if (!array) converted = Converter(call).convert(value, *param.type);
   } catch (const Error& error) {
     throw Error(error.code(),
-                fmt::format("{}: {}", argument_title(arguments.kernel().name(), index, param.name), error.what()));
+                fmt::format("{}: {}", argument_title(arguments.kernel().name(), index, param.name), error.what()), {},
+                error.setting());
   }
   if (array) arguments.set(index, *array);
   if (converted) arguments.set(index, *converted);

@@ -10,12 +10,23 @@ inline constexpr std::int32_t cuda = 2;
 inline constexpr std::int32_t cuda_managed = 13;
 inline constexpr std::uint64_t read_only_flag = 1;
 
+enum class TypeCode : std::uint8_t {
+  signed_int = 0,
+  unsigned_int = 1,
+  floating = 2,
+  bfloat = 4,
+  complex = 5,
+  boolean = 6,
+  e4m3 = 10,
+  e5m2 = 12,
+};
+
 struct Tensor {
   void* data;
   std::int32_t device_type;
   std::int32_t device_id;
   std::int32_t dimensions;
-  std::uint8_t type_code;
+  TypeCode type_code;
   std::uint8_t type_bits;
   std::uint16_t type_lanes;
   const std::int64_t* shape;

@@ -42,10 +42,28 @@ void translate(const std::exception_ptr& failure, void* /*payload*/) {
 
 }  // namespace
 
+const char* keywords_for(Setting setting) {
+  switch (setting) {
+      // clang-format off
+    case Setting::none: return "";
+    case Setting::kernel: return " (kernel=)";
+    case Setting::gpu: return " (arch=, or Kernel.on)";
+    case Setting::prototype_or_source: return " (proto=, source=)";
+    case Setting::source: return " (source=)";
+    case Setting::instantiate: return " (instantiate=)";
+    case Setting::compiler: return " (compiler=)";
+    case Setting::include_folder: return " (include=)";
+    case Setting::cluster: return " (cluster=)";
+    case Setting::force: return " (force=True)";
+      // clang-format on
+  }
+  return "";
+}
+
 void set_python_error(const Error& error) {
   try {
     const nb::object type = nb::module_::import_("ptxsig._errors").attr(exception_name(error.code()));
-    const nb::object exception = type(to_str(error.what()));
+    const nb::object exception = type(to_str(error.what() + std::string(keywords_for(error.setting()))));
     if (!error.findings().empty())
       exception.attr("findings") = nb::tuple(nb::cast(error.findings(), nb::rv_policy::copy));
     PyErr_SetObject(type.ptr(), exception.ptr());

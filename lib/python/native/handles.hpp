@@ -58,6 +58,9 @@ void bind_commands(nb::module_& module);
 // Raises the library's error as the Python exception for its code.
 void set_python_error(const Error& error);
 
+// What to put after a piece of advice: " (arch=)".
+const char* keywords_for(Setting setting);
+
 // Python text, whatever bytes a file put into it.
 nb::str to_str(std::string_view text);
 

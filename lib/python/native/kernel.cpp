@@ -9,6 +9,7 @@
 #include "convert.hpp"
 #include "ptxsig/text.hpp"
 
+// The class Kernel, and the calls that pack and launch.
 namespace ptxsig::python {
 namespace {
 
@@ -85,6 +86,10 @@ void for_each_argument(const Call& call, const CallArguments& given, Visit visit
 
 void fill(Call& call, const CallArguments& given) {
   for_each_argument(call, given, [&](std::size_t index, PyObject* value) { set_argument(call, index, value); });
+}
+
+Prototype parsed(std::string_view text, std::optional<std::string_view> host) {
+  return Prototype::parse(text, host ? std::optional(host_named(*host)) : std::nullopt);
 }
 
 nb::bytes to_bytes(std::span<const std::byte> bytes) { return nb::bytes(bytes.data(), bytes.size()); }
@@ -174,6 +179,7 @@ void bind_kernel(nb::module_& module) {
   nb::class_<PyKernel>(module, "Kernel", nb::is_final(), nb::type_slots(slots.data()), "One kernel of a module.")
       .def_prop_ro("name", [](const PyKernel& self) { return to_str(self.kernel.name()); })
       .def_prop_ro("symbol", [](const PyKernel& self) { return to_str(self.kernel.symbol()); })
+      .def_prop_ro("unit", [](const PyKernel& self) { return str_or_none(self.kernel.unit()); })
       .def_prop_ro("params",
                    [](const PyKernel& self) -> const std::vector<Param>& { return self.kernel.signature().params; })
       .def_prop_ro("size", [](const PyKernel& self) { return self.kernel.signature().size; })
@@ -192,16 +198,16 @@ void bind_kernel(nb::module_& module) {
           "arch"_a, "The kernel as it is laid out on a GPU such as 'sm_90'.")
       .def(
           "with_prototype",
-          [](const PyKernel& self, std::string_view proto, std::string_view host) {
-            return PyKernel(self.module, self.kernel.with(Prototype::parse(proto, host_named(host))));
+          [](const PyKernel& self, std::string_view proto, std::optional<std::string_view> host) {
+            return PyKernel(self.module, self.kernel.with(parsed(proto, host)));
           },
-          "proto"_a, "host"_a = "linux", "The kernel with the names and types that a prototype adds.")
+          "proto"_a, "host"_a = nb::none(), "The kernel with the names and types that a prototype adds.")
       .def(
           "check",
-          [](const PyKernel& self, std::string_view proto, std::string_view host) {
-            return self.kernel.check(Prototype::parse(proto, host_named(host)));
+          [](const PyKernel& self, std::string_view proto, std::optional<std::string_view> host) {
+            return self.kernel.check(parsed(proto, host));
           },
-          "proto"_a, "host"_a = "linux", "Every way in which a prototype fails to fit.")
+          "proto"_a, "host"_a = nb::none(), "Every way in which a prototype fails to fit.")
       .def("__repr__", [](const PyKernel& self) {
         return to_str(fmt::format("<Kernel {}>", printable(elided(to_string(self.kernel.signature()), 400))));
       });

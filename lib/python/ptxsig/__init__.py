@@ -33,6 +33,7 @@ elif TYPE_CHECKING:
 
 __all__ = [
     "ArgumentError",
+    "Changes",
     "CompileError",
     "DriverError",
     "Error",
@@ -77,6 +78,14 @@ class SourceOptions(TypedDict, total=False):
     host: Literal["linux", "windows"]
 
 
+class Changes(list[Finding]):
+    """What `diff` found. Where both sides have the same evidence, `blind_spots` says what it could not show."""
+
+    def __init__(self, findings: Sequence[Finding], blind_spots: Sequence[Finding]) -> None:
+        super().__init__(findings)
+        self.blind_spots = list(blind_spots)
+
+
 def _strings(items: Path | Sequence[Path] | None) -> list[str]:
     if items is None:
         return []
@@ -104,20 +113,27 @@ def _request(
     )
 
 
-def _modules(inputs: Input | Sequence[Input], request: _native.Request) -> list[Module]:
+def _inputs(inputs: Input | Sequence[Input], request: _native.Request) -> list[str | Module]:
+    """Paths, and modules for all that is no path."""
     if isinstance(inputs, Module):
         return [inputs]
     if isinstance(inputs, bytes | bytearray | memoryview):
-        return [_native.parse(bytes(inputs))]
+        return [_native.parse(bytes(inputs), request)]
     if isinstance(inputs, str) and ("\n" in inputs or "{" in inputs) and not os.path.lexists(inputs):
         return [_native.load_text(inputs, request)]
     if isinstance(inputs, str | os.PathLike):
-        return _native.load_inputs([os.fspath(inputs)], request)
-    return [module for item in inputs for module in _modules(item, request)]
+        return [os.fspath(inputs)]
+    return [each for item in inputs for each in _inputs(item, request)]
+
+
+def _optional_path(path: Path | None) -> str | None:
+    return None if path is None else os.fspath(path)
 
 
 def _module(source: Input, request: _native.Request) -> Module:
-    modules = _modules(source, request)
+    modules: list[Module] = []
+    for item in _inputs(source, request):
+        modules += [item] if isinstance(item, Module) else _native.load_inputs([item], request)
     if len(modules) != 1:
         raise InputError(f"{source!r} has {len(modules)} files of device code; name one")
     return modules[0]
@@ -147,7 +163,7 @@ def resolve(
 
 
 def check(
-    module: Input,
+    module: Input | Sequence[Input],
     kernel: str = "",
     *,
     proto: str | None = None,
@@ -156,19 +172,20 @@ def check(
     block: Extent | None = None,
     cluster: Extent | None = None,
     shared: int | None = None,
+    accept: Path | None = None,
     **options: Unpack[SourceOptions],
 ) -> list[Finding]:
     """Check a prototype, source files or a launch, as `ptxsig check` does."""
     request = _request(options, kernel, proto, source)
-    return _native.check(_module(module, request), request, grid, block, cluster, shared)
+    return _native.check(_inputs(module, request), request, grid, block, cluster, shared, _optional_path(accept))
 
 
 def lint(
-    inputs: Input | Sequence[Input], *, cuda: str | None = None, link: bool = False, **options: Unpack[SourceOptions]
+    inputs: Input | Sequence[Input], *, cuda: str | None = None, link: bool = False, accept: Path | None = None, **options: Unpack[SourceOptions]
 ) -> list[Finding]:
     """Find what would fail when the code is loaded or linked, as `ptxsig lint` does."""
     request = _request(options)
-    return _native.lint(_modules(inputs, request), request, cuda, link)
+    return _native.lint(_inputs(inputs, request), request, cuda, link, _optional_path(accept))
 
 
 def snapshot(
@@ -178,10 +195,10 @@ def snapshot(
     source: Path | Sequence[Path] | None = None,
     force: bool = False,
     **options: Unpack[SourceOptions],
-) -> None:
-    """Write a lock file, as `ptxsig snapshot` does."""
+) -> list[Finding]:
+    """Write a lock file, as `ptxsig snapshot` does, and return what it leaves out."""
     request = _request(options, source=source)
-    _native.snapshot(_modules(inputs, request), request, os.fspath(lock), force)
+    return _native.snapshot(_inputs(inputs, request), request, os.fspath(lock), force)
 
 
 def diff(
@@ -191,13 +208,9 @@ def diff(
     source: Path | Sequence[Path] | None = None,
     accept: Path | None = None,
     **options: Unpack[SourceOptions],
-) -> list[Finding]:
+) -> Changes:
     """Find what `new` would break for callers of `old`: a lock file, `REV:path` in git, or device code."""
     request = _request(options, source=source)
     is_path = isinstance(old, os.PathLike) or (isinstance(old, str) and "\n" not in old)
     baseline = os.fspath(old) if is_path and isinstance(old, str | os.PathLike) else _module(old, request)
-    named = new if isinstance(new, list | tuple) else [new]
-    new_paths = [os.fspath(item) for item in named if isinstance(item, str | os.PathLike) and os.path.lexists(item)]
-    return _native.diff(
-        baseline, _modules(new, request), new_paths, request, None if accept is None else os.fspath(accept)
-    )
+    return Changes(*_native.diff(baseline, _inputs(new, request), request, _optional_path(accept)))

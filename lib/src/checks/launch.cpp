@@ -1,11 +1,12 @@
 #include <algorithm>
 #include <array>
 
+#include "formats/gpus.hpp"
 #include "formats/ptx/shared_memory.hpp"
-#include "ptxsig/kernel.hpp"
+#include "ptxsig/check.hpp"
 #include "support/text.hpp"
 
-// check_launch. The hardware's limits are from the CUDA programming guide's table of compute capabilities.
+// The rules for a launch's grid, block, cluster and shared memory.
 namespace ptxsig {
 namespace {
 
@@ -15,27 +16,10 @@ constexpr std::uint64_t portable_cluster = 8;
 constexpr std::uint64_t largest_cluster = 16;
 
 // For one block, after opting in. With no GPU named, the most that any has.
-std::optional<std::uint32_t> most_shared(Arch gpu) {
-  constexpr auto table = std::to_array<std::pair<std::uint16_t, std::uint32_t>>({{0, 227},
-                                                                                 {70, 96},
-                                                                                 {72, 96},
-                                                                                 {75, 64},
-                                                                                 {80, 163},
-                                                                                 {86, 99},
-                                                                                 {87, 163},
-                                                                                 {89, 99},
-                                                                                 {90, 227},
-                                                                                 {100, 227},
-                                                                                 {101, 227},
-                                                                                 {103, 227},
-                                                                                 {110, 227},
-                                                                                 {120, 99},
-                                                                                 {121, 99}});
-  for (const auto& [number, size] : table) {
-    if (number == gpu.number) return size * kib;
-  }
-  if (gpu.number < 70) return gpu.number < 20 ? 16 * kib : default_shared;
-  return std::nullopt;
+std::optional<std::uint32_t> most_shared(Arch arch) {
+  if (!arch) return most_shared_kib() * kib;
+  const Gpu* gpu = find_gpu(arch);
+  return gpu != nullptr ? std::optional(gpu->most_shared_kib * kib) : std::nullopt;
 }
 
 bool is_within(Dim3 extent, Dim3 most) {
@@ -62,16 +46,15 @@ class LaunchCheck {
 
  private:
   void report(Rule rule, const std::string& text, std::string help = {}, std::optional<Severity> severity = {}) {
-    std::string message = fmt::format("{}: {}", elided(kernel_.name(), 120), text);
+    std::string message = fmt::format("{}: {}", shown_name(kernel_.name()), text);
     if (std::ranges::find(findings_, message, &Finding::message) != findings_.end()) return;
     Finding& finding =
-        findings_.emplace_back(rule, kernel_.name(), std::move(message),
-                               definition_->image->locate(definition_->entry->position), std::move(help));
+        findings_.emplace_back(rule, kernel_.name(), std::move(message), definition_->location(), std::move(help));
     finding.severity = severity.value_or(finding.severity);
   }
 
   void check_block(Dim3 block, const LaunchBounds& bounds) {
-    const std::uint32_t most = gpu_ && gpu_.number < 20 ? 512 : 1024;
+    const std::uint32_t most = generation_of(gpu_).block_threads;
     if (bounds.required_threads && block != *bounds.required_threads) {
       const std::string required = to_string(*bounds.required_threads);
       // A block of one thread is the placeholder that __block_size__ kernels are launched with.
@@ -98,7 +81,7 @@ class LaunchCheck {
   }
 
   void check_grid(Dim3 grid) {
-    const Dim3 most(gpu_ && gpu_.number < 30 ? 65535 : 2147483647, 65535, 65535);
+    const Dim3 most(generation_of(gpu_).grid_width, 65535, 65535);
     if (!is_within(grid, most)) {
       report(Rule::grid_size,
              fmt::format("a grid is 1 to {} blocks; the launch gives {}", to_string(most), to_string(grid)));
@@ -110,7 +93,8 @@ class LaunchCheck {
     if (!cluster) {
       if (bounds.explicit_cluster) {
         report(Rule::cluster_shape, "the kernel needs a cluster shape (.explicitcluster), and the launch gives none",
-               "add --cluster");
+               "give the launch a cluster shape");
+        findings_.back().setting = Setting::cluster;
       }
       return;
     }
@@ -119,7 +103,7 @@ class LaunchCheck {
     if (shape_.cluster && *shape_.cluster != *cluster) {
       report(Rule::cluster_shape,
              fmt::format("the kernel requires clusters of {}, the launch gives {}", shape, to_string(*shape_.cluster)));
-    } else if (gpu_ && gpu_.number < 90) {
+    } else if (!generation_of(gpu_).has_clusters) {
       report(Rule::cluster_shape, fmt::format("clusters need sm_90 or later, not {}", to_string(gpu_)));
     } else if (volume(*cluster) == 0 || volume(*cluster) > most) {
       report(Rule::cluster_shape, fmt::format("a cluster of this kernel has 1 to {} blocks, not {}", most, shape));

@@ -61,8 +61,36 @@ void StoredJson::wrong_type(std::string_view key, std::string_view expected) con
   damaged(fmt::format("{} must be {}", backquoted(key), expected));
 }
 
-void StoredJson::unknown_key(std::string_view what, std::string_view key) const {
-  damaged(fmt::format("{} has the unknown key {}", what, backquoted(key)));
+JsonObject::JsonObject(const StoredJson& json, const JsonValue& object, std::string_view what)
+    : json_(json), object_(object), what_(what) {
+  if (!object.IsObject()) json.damaged(fmt::format("{} must be an object", what));
+  if (object.MemberCount() >= std::numeric_limits<std::uint64_t>::digits)
+    json.damaged(fmt::format("{} has unknown keys", what));
+  untaken_ = (std::uint64_t{1} << object.MemberCount()) - 1;
+}
+
+bool JsonObject::truth(std::string_view key) {
+  const JsonValue* value = take(key);
+  if (value != nullptr && !value->IsBool()) json_.wrong_type(key, "true or false");
+  return value != nullptr && value->GetBool();
+}
+
+std::span<const JsonValue> JsonObject::array(std::string_view key) {
+  const JsonValue* value = take(key);
+  if (value == nullptr) return {};
+  if (!value->IsArray()) json_.wrong_type(key, "a list");
+  return {value->Begin(), value->Size()};
+}
+
+void JsonObject::require(std::initializer_list<const char*> keys) const {
+  for (const char* key : keys) {
+    if (!has(key)) json_.damaged(fmt::format("{} lacks {}", what_, backquoted(key)));
+  }
+}
+
+void JsonObject::finish() const {
+  if (untaken_ != 0)
+    json_.damaged(fmt::format("{} has the unknown key {}", what_, backquoted(key_at(std::countr_zero(untaken_)))));
 }
 
 }  // namespace ptxsig

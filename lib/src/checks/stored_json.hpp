@@ -2,6 +2,7 @@
 
 #include <rapidjson/document.h>
 
+#include <bit>
 #include <limits>
 #include <span>
 #include <string>
@@ -20,21 +21,7 @@ class StoredJson {
 
   [[nodiscard]] const JsonValue& root() const noexcept { return document_; }
   [[noreturn]] void damaged(std::string_view problem) const;
-
-  // Calls read(key, value) for each member, which returns whether it knew the key.
-  template <class Read>
-  void for_each_member(const JsonValue& object, std::string_view what, Read read) const {
-    if (!object.IsObject()) wrong_type(what, "an object");
-    for (auto member = object.MemberBegin(); member != object.MemberEnd(); ++member) {
-      const std::string_view key(member->name.GetString(), member->name.GetStringLength());
-      if (!read(key, member->value)) unknown_key(what, key);
-    }
-  }
-
-  [[nodiscard]] std::span<const JsonValue> array(const JsonValue& value, std::string_view key) const {
-    if (!value.IsArray()) wrong_type(key, "a list");
-    return {value.Begin(), value.Size()};
-  }
+  [[noreturn]] void wrong_type(std::string_view key, std::string_view expected) const;
 
   // Null reads as empty.
   [[nodiscard]] std::string_view text(const JsonValue& value, std::string_view key) const {
@@ -43,26 +30,69 @@ class StoredJson {
     return {value.GetString(), value.GetStringLength()};
   }
 
-  [[nodiscard]] bool truth(const JsonValue& value, std::string_view key) const {
-    if (!value.IsBool()) wrong_type(key, "true or false");
-    return value.GetBool();
-  }
-
+  // Null reads as 0.
   template <class T>
   [[nodiscard]] T number(const JsonValue& value, std::string_view key,
                          std::uint64_t most = std::numeric_limits<T>::max()) const {
+    if (value.IsNull()) return 0;
     if (!value.IsUint64() || value.GetUint64() > most) wrong_type(key, "a whole number in range");
     return static_cast<T>(value.GetUint64());
   }
 
  private:
-  [[noreturn]] void wrong_type(std::string_view key, std::string_view expected) const;
-  [[noreturn]] void unknown_key(std::string_view what, std::string_view key) const;
-
   std::string name_;
   std::string_view kind_;
   std::string text_;  // The document's strings point into it.
   rapidjson::Document document_;
+};
+
+// Hands out the members of an object, each once. One that is missing reads as empty, 0 or false.
+class JsonObject {
+ public:
+  // `what` is what messages call it.
+  JsonObject(const StoredJson& json, const JsonValue& object, std::string_view what);
+
+  // Null where it is missing. It is quickest in the order in which the members stand.
+  const JsonValue* take(std::string_view key) {
+    for (std::uint64_t rest = untaken_; rest != 0; rest &= rest - 1) {
+      const int index = std::countr_zero(rest);
+      if (key_at(index) != key) continue;
+      untaken_ &= ~(std::uint64_t{1} << index);
+      return &object_.MemberBegin()[index].value;
+    }
+    return nullptr;
+  }
+
+  std::string_view text(std::string_view key) {
+    const JsonValue* value = take(key);
+    return value != nullptr ? json_.text(*value, key) : "";
+  }
+
+  template <class T>
+  T number(std::string_view key, std::uint64_t most = std::numeric_limits<T>::max()) {
+    const JsonValue* value = take(key);
+    return value != nullptr ? json_.number<T>(*value, key, most) : 0;
+  }
+
+  bool truth(std::string_view key);
+  std::span<const JsonValue> array(std::string_view key);
+
+  [[nodiscard]] bool has(const char* key) const { return object_.HasMember(key); }
+  void require(std::initializer_list<const char*> keys) const;
+
+  // Throws where a member was not taken.
+  void finish() const;
+
+ private:
+  [[nodiscard]] std::string_view key_at(int index) const {
+    const JsonValue& name = object_.MemberBegin()[index].name;
+    return {name.GetString(), name.GetStringLength()};
+  }
+
+  const StoredJson& json_;
+  const JsonValue& object_;
+  std::string_view what_;
+  std::uint64_t untaken_ = 0;  // A bit for each member.
 };
 
 }  // namespace ptxsig

@@ -3,9 +3,11 @@
 #include <mutex>
 
 #include "driver/cuda.hpp"
+#include "ptxsig/check.hpp"
 #include "ptxsig/error.hpp"
 #include "support/text.hpp"
 
+// A loaded kernel: confirming it with the driver, launching it, and explaining a refusal.
 namespace ptxsig::driver {
 namespace {
 

@@ -8,6 +8,7 @@
 #include "signature/definitions.hpp"
 #include "support/log.hpp"
 
+// Loads a module's images into a context, each when it is first needed.
 namespace ptxsig::driver {
 namespace {
 
@@ -95,7 +96,7 @@ struct LoadedModule::State {
 
 LoadedModule LoadedModule::load(const Module& module) {
   const auto state = std::make_shared<State>(module, nullptr);
-  if (!module.images().empty() && module.images().front().unit == module.images().back().unit) {
+  if (!module.images().empty() && module.images().front().unit.number == module.images().back().unit.number) {
     state->handle_for(as_definitions(module.images()), printable(module.source()));
   }
   return LoadedModule(state);
@@ -124,7 +125,7 @@ Function LoadedModule::function(const Kernel& kernel) const {
 
 void LoadedModule::write_bytes(std::string_view variable, std::span<const std::byte> bytes, CUstream_st* stream) const {
   const std::vector<VariableRef> uses = state_->module.variable(variable);
-  if (uses.front().image->unit != uses.back().image->unit && state_->adopted == nullptr) {
+  if (uses.front().image->unit.number != uses.back().image->unit.number && state_->adopted == nullptr) {
     throw Error(ErrorCode::kernel_ambiguous,
                 fmt::format("{} is ambiguous: several fatbins have a variable of that name", backquoted(variable)));
   }

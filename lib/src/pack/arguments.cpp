@@ -17,19 +17,21 @@ std::string title_of(const Kernel& kernel, std::size_t index) {
   return argument_title(kernel.name(), index, kernel.params()[index].name);
 }
 
-[[noreturn]] void refuse(const Kernel& kernel, std::size_t index, ErrorCode code, std::string_view reason) {
-  throw Error(code, fmt::format("{}: {}", title_of(kernel, index), reason));
+[[noreturn]] void refuse(const Kernel& kernel, std::size_t index, ErrorCode code, std::string_view reason,
+                         Setting setting = Setting::none) {
+  throw Error(code, fmt::format("{}: {}", title_of(kernel, index), reason), {}, setting);
 }
 
 // The same comparison and messages as `check`, for one argument.
 void require_fit(const Kernel& kernel, std::size_t index, const TypeRef& type) {
   const Param given = caller_param({}, type, Evidence::prototype);
-  if (!judge(kernel.params()[index], given).error) return;
+  Judge judge;
+  if (!judge.params(kernel.params()[index], given).is_different()) return;
   std::vector<Param> params(kernel.params().begin(), kernel.params().end());
   params[index] = given;
-  const Definition& lead = kernel.definitions().front();
-  Findings findings =
-      compare(side_of(*lead.image, *lead.entry, kernel.signature()), {kernel.name(), "call", params}, Purpose::check);
+  Doubts doubts;
+  Findings findings = compare(side_of(kernel.signature(), kernel.definitions().front()),
+                              {kernel.name(), "call", params}, Purpose::check, judge, doubts);
   std::erase_if(findings, [&](const Finding& finding) { return finding.param != index; });
   throw Error(ErrorCode::mismatch, std::move(findings));
 }
@@ -40,14 +42,16 @@ Arguments::Arguments(Kernel kernel) : kernel_(std::move(kernel)), has_layout_(ke
   if (!kernel_.is_uniform()) {
     throw Error(ErrorCode::unknown_layout,
                 fmt::format("the parameters of {} differ between its images ({})\n"
-                            "  help: name the GPU with --arch, or Kernel::on",
-                            backquoted(kernel_.name()), joined(kernel_.architectures(), ", ")));
+                            "  help: name the GPU",
+                            backquoted(kernel_.name()), joined(kernel_.architectures(), ", ")),
+                {}, Setting::gpu);
   }
   // With no layout, params() still needs somewhere to point.
   for (const Param& param : kernel_.params()) {
     Slot& slot = slots_.emplace_back();
     slot.offset = has_layout_ ? param.offset.value_or(0) : static_cast<std::uint32_t>(buffer_size_);
     slot.size = param.size;
+    slot.takes_bool = !may_be_address(*param.type);
     slot.format = param.type->format;
     if (const auto range = integer_range(*param.type); range && param.size <= 8) {
       slot.least = static_cast<std::int64_t>(0 - static_cast<std::uint64_t>(range->most_negative));
@@ -78,7 +82,7 @@ Arguments& Arguments::set(std::size_t index, const Value& value) {
   try {
     convert(*kernel_.params()[index].type, value, out);
   } catch (const Error& error) {
-    refuse(kernel_, index, error.code(), error.what());
+    refuse(kernel_, index, error.code(), error.what(), error.setting());
   }
   is_set_[index] = SetFlag::set;
   return *this;
@@ -101,7 +105,7 @@ Arguments& Arguments::set_text(std::size_t index, std::string_view text) {
   try {
     value = Value::parse(text);
   } catch (const Error& error) {
-    refuse(kernel_, index, error.code(), error.what());
+    refuse(kernel_, index, error.code(), error.what(), error.setting());
   }
   return set(index, *value);
 }
@@ -109,7 +113,7 @@ Arguments& Arguments::set_text(std::size_t index, std::string_view text) {
 void Arguments::require_count(std::size_t count) const {
   if (count == size()) return;
   Finding finding(Rule::param_count, kernel_.name(),
-                  fmt::format("{}: the kernel takes {}, the call passes {}", elided(kernel_.name(), 120),
+                  fmt::format("{}: the kernel takes {}, the call passes {}", shown_name(kernel_.name()),
                               counted(size(), "argument"), count));
   finding.excerpts.push_back({.label = "kernel", .location = {}, .text = to_string(kernel_.signature())});
   throw Error(ErrorCode::mismatch, Findings{std::move(finding)});
@@ -142,7 +146,7 @@ std::size_t Arguments::index_of(std::string_view name) const {
                           has_names ? "" : "; names come from a prototype or the source"));
 }
 
-std::span<const std::byte> Arguments::bytes(std::size_t index) const {
+std::span<const std::byte> Arguments::bytes(std::size_t index) const& {
   if (index >= slots_.size() || is_set_[index] == SetFlag::unset) {
     throw Error(ErrorCode::value, fmt::format("{} has no value at index {}", backquoted(kernel_.name()), index));
   }
@@ -164,8 +168,9 @@ void Arguments::refuse_layout() const {
       kernel_.gpu() ? to_string(kernel_.gpu()) + " is not a GPU whose layout is known" : "no GPU was given";
   throw Error(ErrorCode::unknown_layout,
               fmt::format("the offsets of {} depend on the GPU, and {}\n"
-                          "  help: name the GPU with --arch or Kernel::on, or launch with params()",
-                          backquoted(kernel_.name()), reason));
+                          "  help: launch with a pointer to each argument, or name the GPU",
+                          backquoted(kernel_.name()), reason),
+              {}, Setting::gpu);
 }
 
 }  // namespace ptxsig

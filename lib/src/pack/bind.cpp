@@ -5,9 +5,12 @@
 #include "ptxsig/error.hpp"
 #include "support/text.hpp"
 #include "types/builtin_types.hpp"
+#include "types/demangle.hpp"
 #include "types/name.hpp"
+#include "types/stable_name.hpp"
 #include "types/type.hpp"
 
+// The part of `bind` that is no template.
 namespace ptxsig {
 namespace {
 
@@ -19,28 +22,34 @@ std::string_view spelled_type(std::string_view function) {
   return function.substr(start + marker.size(), function.size() - start - marker.size() - 1);
 }
 
-}  // namespace
-
-TypeRef type_named(std::string_view name) {
-  const std::string_view meaning = cxx::typedef_meaning(name);
-  return cxx::builtin_type(meaning.empty() ? name : meaning);
+// The mangled name has every namespace and template argument. The spelling leaves out defaults, and shows enumerators.
+TypeRef type_by_name(const detail::TypeName& name) {
+  if (const TypeRef pointer = cxx::demangle_type(name.mangled_pointer); pointer && pointer->element != nullptr)
+    return element_of(pointer);
+  const std::string_view spelling = spelled_type(name.spelling);
+  Name parsed = *cxx::parse_name(spelling, false);
+  if (TypeRef builtin = cxx::builtin_type(to_string(parsed))) return builtin;
+  parsed.is_rooted = true;
+  return named_type(std::string(spelling), cxx::make_name(std::move(parsed)), Evidence::prototype);
 }
 
+}  // namespace
+
 TypeRef detail::describe_type(const TypeFacts& facts) {
-  const std::string_view name = spelled_type(facts.spelling);
-  const cxx::Name parsed = cxx::Name::parse(name);
-  const bool is_one_word = parsed.path.size() == 1 && !parsed.path[0].has_arguments && parsed.suffix.empty();
-  TypeRef builtin = cxx::builtin_type(is_one_word ? parsed.path[0].word : name);
-  const bool has_its_layout =
-      builtin && builtin->size == facts.size && (builtin->align == 0 || builtin->align == facts.align);
-  if (has_its_layout || (builtin && facts.size == 0)) return builtin;
+  TypeRef named = type_by_name(facts.name);
+  if (facts.kind == Kind::function) return named->kind == Kind::function ? named : nullptr;
+  const bool has_its_layout = named->size == facts.size && (named->align == 0 || named->align == facts.align);
+  if (named->kind != Kind::opaque && (has_its_layout || facts.size == 0)) return named;
   return make_type({.kind = facts.kind,
                     .role = facts.role,
                     .sign = facts.sign,
-                    .name_is_alias = cxx::is_unspeakable(name),
+                    .evidence = Evidence::prototype,
+                    .name_is_alias = named->name_is_alias || cxx::cannot_be_spelled(named->name),
+                    .is_defined = facts.role == Role::empty_class,
                     .size = facts.size,
                     .align = static_cast<std::uint32_t>(facts.align),
-                    .name = std::string(name)});
+                    .name = named->name,
+                    .identity = named->identity});
 }
 
 TypeRef detail::describe_pointer(const TypeRef& pointee, bool read_only) {
@@ -50,12 +59,12 @@ TypeRef detail::describe_pointer(const TypeRef& pointee, bool read_only) {
 TypeRef detail::describe_array(const TypeRef& element, std::size_t count) { return array_of(element, count); }
 
 detail::Placement detail::bind(const Kernel& kernel, std::span<const TypeRef> types, std::span<std::uint32_t> offsets,
-                               std::uint32_t& size, std::size_t capacity) {
+                               std::uint32_t& size, std::size_t capacity, Findings& findings) {
   Prototype prototype;
   prototype.label = "binding";
   for (const TypeRef& type : types) prototype.params.push_back(caller_param({}, type, Evidence::prototype));
-  if (Findings findings = kernel.check(prototype); has_errors(findings))
-    throw Error(ErrorCode::mismatch, std::move(findings));
+  findings = kernel.check(prototype);
+  if (has_errors(findings)) throw Error(ErrorCode::mismatch, std::move(findings));
 
   const Signature& signature = kernel.signature();
   if (!signature.size) return Placement::unknown;

@@ -43,10 +43,10 @@ Whole as_whole(const Type& type, const Value& value) {
   if (const auto* number = std::get_if<Value::Integer>(&value.content)) return whole_of(*number);
   const auto* truth = std::get_if<bool>(&value.content);
   const auto* real = std::get_if<Value::Real>(&value.content);
-  const bool may_be_address = type.kind == Kind::pointer || type.role == Role::word;
-  if (truth != nullptr && !may_be_address) return {*truth ? 1U : 0U, false};
+
+  if (truth != nullptr && !may_be_address(type)) return {*truth ? 1U : 0U, false};
   if (real == nullptr || type.kind == Kind::pointer)
-    refuse(type, value, may_be_address ? "it takes an address" : "it takes one number");
+    refuse(type, value, may_be_address(type) ? "it takes an address" : "it takes one number");
   if (!real->exact || real->nearest != std::trunc(real->nearest)) {
     refuse(type, value,
            std::fabs(real->nearest) < 0x1p53 ? "it takes a whole number"
@@ -119,7 +119,7 @@ void convert_list(const Type& type, const Value& value, std::span<std::byte> out
       convert_field(is_element ? Field{{}, type.element, i * type.element->size} : type.fields[i], (*items)[i], out);
     } catch (const Error& error) {
       const std::string place = is_element ? fmt::format("element {}", i) : backquoted(type.fields[i].name);
-      throw Error(error.code(), fmt::format("in {}, {}", place, error.what()));
+      throw Error(error.code(), fmt::format("in {}, {}", place, error.what()), {}, error.setting());
     }
   }
 }
@@ -160,8 +160,9 @@ void convert(const Type& type, const Value& value, std::span<std::byte> out) {
         type.name.empty() ? "its type is unknown" : "the members of " + backquoted(type.name) + " are unknown";
     throw Error(ErrorCode::unknown_type,
                 fmt::format("{}, so it takes only its {} as raw bytes (hex:...)\n"
-                            "  help: give its type with --proto, or the file that declares it with --source",
-                            what, counted(out.size(), "byte")));
+                            "  help: give its type in a prototype, or the file that declares it",
+                            what, counted(out.size(), "byte")),
+                {}, Setting::prototype_or_source);
   }
 }
 

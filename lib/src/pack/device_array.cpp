@@ -1,7 +1,5 @@
 #include "pack/device_array.hpp"
 
-#include <algorithm>
-
 #include "ptxsig/error.hpp"
 #include "support/text.hpp"
 #include "types/judge.hpp"
@@ -10,25 +8,14 @@
 namespace ptxsig {
 namespace {
 
-bool is_storage_for(const Type& pointee, const Type& element);
-
-bool is_made_of(const Type& part, const Type& element) {
-  const auto param_of = [](const Type& type) { return caller_param({}, static_type(type), Evidence::symbol); };
-  return is_storage_for(part, element) || !judge(param_of(part), param_of(element)).error;
-}
-
-// Frameworks have no arrays of vectors or structs: they keep floats for a float4*, and bytes for a struct.
+// Frameworks have no arrays of vectors or structs: they keep floats for a float4*, and bytes or records for a struct.
 bool is_storage_for(const Type& pointee, const Type& element) {
-  if (pointee.kind == Kind::vector || pointee.kind == Kind::array) {
-    if (element.kind == Kind::structure) return element.size == pointee.size;
-    return is_made_of(*pointee.element, element);
-  }
   if (pointee.kind == Kind::opaque) return true;  // Only its name is known.
-  const bool is_bytes = element.kind == Kind::integer && element.size == 1;
-  if (pointee.kind != Kind::structure) return false;
-  if (is_bytes || (element.kind == Kind::structure && element.size == pointee.size)) return true;
-  return !pointee.fields.empty() &&
-         std::ranges::all_of(pointee.fields, [&](const Field& field) { return is_made_of(*field.type, element); });
+  const Type* innermost = &pointee;
+  while (innermost->kind == Kind::array) innermost = innermost->element;
+  if (innermost->kind == Kind::structure && element.kind == Kind::integer && element.size == 1) return true;
+  if (element.kind == Kind::structure && element.size != pointee.size) return false;
+  return !Judge().array(pointee, element).is_different();
 }
 
 }  // namespace
@@ -50,12 +37,12 @@ const char* array_fault(const Type& expected, const DeviceArray& array) noexcept
   return align != 0 && (array.address & (align - 1)) != 0 ? "the array is not aligned for the kernel's type" : nullptr;
 }
 
-void require_array_fits(const Type& expected, const DeviceArray& array) {
-  if (const char* fault = array_fault(expected, array)) throw Error(ErrorCode::value, fault);
-  const Param given = caller_param({}, pointer_for(expected, array), Evidence::prototype);
-  if (judge(caller_param({}, static_type(expected), Evidence::symbol), given).error) {
+void require_array_fits(const Type& field, const DeviceArray& array) {
+  if (const char* fault = array_fault(field, array)) throw Error(ErrorCode::value, fault);
+  const TypeRef given = pointer_for(field, array);
+  if (Judge().types(field, *given).is_different()) {
     throw Error(ErrorCode::mismatch, fmt::format("the kernel takes {}, the call passes {}",
-                                                 backquoted(to_string(expected)), backquoted(to_string(*given.type))));
+                                                 backquoted(to_string(field)), backquoted(to_string(*given))));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "ptxsig/value.hpp"
 
+// Whether a framework's array may be passed for a pointer.
 namespace ptxsig {
 
 // The pointer type that the array counts as, where `expected` is wanted.
@@ -9,8 +10,5 @@ TypeRef pointer_for(const Type& expected, const DeviceArray& array);
 
 // What is wrong with the array apart from its type; null for nothing.
 const char* array_fault(const Type& expected, const DeviceArray& array) noexcept;
-
-// Both checks, for an array inside a struct.
-void require_array_fits(const Type& expected, const DeviceArray& array);
 
 }  // namespace ptxsig

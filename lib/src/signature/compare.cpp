@@ -6,8 +6,6 @@
 #include "ptxsig/error.hpp"
 #include "signature/pairing.hpp"
 #include "support/text.hpp"
-#include "types/judge.hpp"
-#include "types/type.hpp"
 
 namespace ptxsig {
 namespace {
@@ -22,14 +20,24 @@ std::string spelled(const Type& type) {
 // PTX's own parameter names are not the source's to rely on.
 bool has_source_name(const Param& param) { return !param.name.empty() && param.evidence >= Evidence::prototype; }
 
+// A name in a prototype that nothing declares, or null.
+const Type* undeclared_part(const Type& type) {
+  if (type.element != nullptr) return undeclared_part(*type.element);
+  return type.kind == Kind::opaque && type.is_named() && type.evidence == Evidence::prototype ? &type : nullptr;
+}
+
 class Comparison {
  public:
-  Comparison(const Side& kernel, const Side& caller, Purpose purpose)
-      : kernel_(kernel), caller_(caller), is_diff_(purpose == Purpose::diff) {}
+  Comparison(const Side& kernel, const Side& caller, Purpose purpose, Judge& judge, Doubts& doubts)
+      : kernel_(kernel), caller_(caller), is_diff_(purpose == Purpose::diff), judge_(judge), doubts_(doubts) {}
 
   Findings run() && {
-    const std::vector<Pairing> pairs = pair_params(kernel_.params, caller_.params);
-    if (kernel_.params.size() != caller_.params.size()) report_count(pairs);
+    if (kernel_.params.size() == caller_.params.size()) {
+      for (std::size_t i = 0; i < kernel_.params.size(); ++i) compare_pair(i, i);
+      return std::move(findings_);
+    }
+    const std::vector<Pairing> pairs = pair_params(kernel_.params, caller_.params, judge_);
+    report_count(pairs);
     for (const Pairing& pair : pairs) {
       if (pair.kernel && pair.caller) compare_pair(*pair.kernel, *pair.caller);
     }
@@ -56,9 +64,10 @@ class Comparison {
       const std::size_t index = pair.kernel.value_or(pair.caller.value_or(0));
       const Param& param = (is_missing ? kernel_ : caller_).params[index];
       odd.push_back(odd.size() == most_listed ? "more"
-                                              : fmt::format("{} ({})", index + 1, backquoted(declaration_of(param))));
+                                              : fmt::format("{} ({})", index + 1, backquoted(to_string(param))));
     }
-    const char* const fate = is_diff_ ? (is_missing ? "new" : "gone") : (is_missing ? "missing" : "extra");
+    const char* fate = is_missing ? "missing" : "extra";
+    if (is_diff_) fate = is_missing ? "new" : "gone";
     report(Rule::param_count, *std::ranges::find_if(pairs, is_odd),
            fmt::format("{}; most likely {}: argument {}",
                        both(counted(kernel_.params.size(), "argument"), std::to_string(caller_.params.size())), fate,
@@ -76,17 +85,16 @@ class Comparison {
     }
     if (expected.type->name == given.type->name)
       return "pass a type of fixed width; this one differs between platforms";
-    const Type* innermost = given.type.get();
-    while (innermost->element) innermost = innermost->element.get();
-    const bool is_undeclared = innermost->kind == Kind::opaque && innermost->is_named();
-    return fmt::format("pass {}{}", expected.type->is_named() ? expected.type->name : spelled(*expected.type),
-                       is_undeclared
-                           ? fmt::format("; if {} is a typedef, declare it with --source", backquoted(innermost->name))
-                           : "");
+    return "pass " + (expected.type->is_named() ? expected.type->name : spelled(*expected.type));
+  }
+
+  [[nodiscard]] std::string difference(const Verdict& verdict, const Param& expected, const Param& given) const {
+    if (verdict.detail.empty()) return both(spelled(*expected.type), spelled(*given.type));
+    return fmt::format("{} {}: {}", spelled(*expected.type), is_diff_ ? "changed" : "differs", verdict.detail);
   }
 
   void report_error(Rule rule, const Verdict& verdict, Pairing pair, const Param& expected, const Param& given) {
-    std::string message = both(spelled(*expected.type), spelled(*given.type));
+    std::string message = difference(verdict, expected, given);
     if (rule == Rule::param_size) {
       message = both(counted(expected.size, "byte"), std::to_string(given.size));
     } else if (rule == Rule::param_align) {
@@ -95,10 +103,13 @@ class Comparison {
       report(rule, pair, fmt::format("{} has virtual members", spelled(*given.type)),
              "pass its data in a plain struct");
       return;
-    } else if (!verdict.detail.empty()) {
-      message = fmt::format("{} {}: {}", spelled(*expected.type), is_diff_ ? "changed" : "differs", verdict.detail);
     }
     report(rule, pair, message, advice(expected, given));
+    if (const Type* undeclared = undeclared_part(*given.type); undeclared != nullptr && !is_diff_) {
+      findings_.back().help +=
+          fmt::format("; if {} is a typedef, give the file that declares it", backquoted(undeclared->name));
+      findings_.back().setting = Setting::source;
+    }
   }
 
   // Where the kernel has the caller's name for this argument at another place.
@@ -115,13 +126,14 @@ class Comparison {
     const Pairing pair{kernel_index, caller_index};
     const Param& expected = kernel_.params[kernel_index];
     const Param& given = caller_.params[caller_index];
-    const Verdict verdict = judge(expected, given);
-    if (verdict.needs_declaration) {
+    if (given.size == 0 && undeclared_part(*given.type) == given.type.get() && !expected.type->is_named()) {
       throw Error(ErrorCode::unknown_type,
                   fmt::format("{}: the type {} is not declared, and the kernel has no name to compare it with\n"
-                              "  help: give the file that declares it with --source",
-                              argument_title(kernel_.name, caller_index, given.name), backquoted(given.type->name)));
+                              "  help: give the file that declares it",
+                              argument_title(kernel_.name, caller_index, given.name), backquoted(given.type->name)),
+                  {}, Setting::source);
     }
+    const Verdict verdict = judge_.params(expected, given);
     if (verdict.error) {
       report_error(*verdict.error, verdict, pair, expected, given);
       return;
@@ -132,25 +144,30 @@ class Comparison {
                          backquoted(expected.name), backquoted(given.name), *place + 1));
       return;
     }
-    if (verdict.other_sign || verdict.drops_const) {
-      const std::string types = both(spelled(*expected.type), spelled(*given.type));
+    if (verdict.has_warning()) {
+      const std::string types = difference(verdict, expected, given);
       if (verdict.other_sign) report(Rule::param_sign, pair, types + "; the signs differ", advice(expected, given));
       if (verdict.drops_const) report(Rule::param_const, pair, types + "; it may write to const data");
     }
-    if (verdict.unchecked != nullptr && !is_diff_) report(Rule::not_checked, pair, verdict.unchecked);
+    if (verdict.outcome() == Verdict::Outcome::unproven) {
+      doubts_.add(to_string(verdict.doubt), {kernel_.name, kernel_.symbol, kernel_index},
+                  [&] { return kernel_.locate(kernel_index); });
+    }
   }
 
   const Side& kernel_;
   const Side& caller_;
   bool is_diff_;
+  Judge& judge_;
+  Doubts& doubts_;
   std::unordered_map<std::string_view, std::size_t> kernel_names_;
   Findings findings_;
 };
 
 }  // namespace
 
-Findings compare(const Side& kernel, const Side& caller, Purpose purpose) {
-  return Comparison(kernel, caller, purpose).run();
+Findings compare(const Side& kernel, const Side& caller, Purpose purpose, Judge& judge, Doubts& doubts) {
+  return Comparison(kernel, caller, purpose, judge, doubts).run();
 }
 
 }  // namespace ptxsig

@@ -1,30 +1,18 @@
 #include "signature/definitions.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <ranges>
 
+#include "signature/providers.hpp"
 #include "support/text.hpp"
+#include "types/judge.hpp"
 
 namespace ptxsig {
 namespace {
 
-// Hidden parameters aside.
-template <class Same>
-bool all_params_alike(const Entry& a, const Entry& b, Same same) {
-  auto left = a.params.begin();
-  auto right = b.params.begin();
-  for (;; ++left, ++right) {
-    while (left != a.params.end() && left->hidden) ++left;
-    while (right != b.params.end() && right->hidden) ++right;
-    if (left == a.params.end() || right == b.params.end()) return left == a.params.end() && right == b.params.end();
-    if (!same(*left, *right)) return false;
-  }
-}
-
-bool is_alike(const DeclaredParam& a, const DeclaredParam& b) {
-  const auto is_typed = [](const DeclaredParam& param) { return param.type.type_class > PtxClass::bits; };
-  const auto is_float = [](const DeclaredParam& param) { return param.type.type_class == PtxClass::floating; };
-  return a.size == b.size && (a.align == 0 || b.align == 0 || a.align == b.align) &&
-         (!is_typed(a) || !is_typed(b) || is_float(a) == is_float(b));
+bool is_spelled_alike(const DeclaredParam& a, const DeclaredParam& b) {
+  return a.type.name == b.type.name && a.size == b.size && a.align == b.align && a.hidden == b.hidden;
 }
 
 }  // namespace
@@ -39,20 +27,30 @@ const Definition* best_for(std::span<const Definition> definitions, Arch gpu) no
   return best;
 }
 
-bool takes_same_sizes(const Entry& a, const Entry& b) noexcept {
-  return all_params_alike(a, b, [](const DeclaredParam& x, const DeclaredParam& y) { return x.size == y.size; });
+bool take_same_parameters(const Definition& a, const Definition& b) {
+  if (std::ranges::equal(a.entry->params, b.entry->params, is_spelled_alike)) return true;
+  const auto shown = [](const Definition& definition) {
+    return definition.entry->params | std::views::filter(std::not_fn(&DeclaredParam::hidden));
+  };
+  return std::ranges::equal(shown(a), shown(b), [&](const DeclaredParam& left, const DeclaredParam& right) {
+    return !Judge().params(param_from_declaration(a, left), param_from_declaration(b, right)).is_different();
+  });
 }
 
-std::vector<std::vector<Definition>> group_by_signature(std::span<const Definition> definitions) {
+std::vector<std::vector<Definition>> group_by_parameters(std::span<const Definition> definitions) {
   std::vector<std::vector<Definition>> groups;
-  // PTX goes first, so that each group is led by the member that records the most.
+
   for (const ImageKind kind : {ImageKind::ptx, ImageKind::cubin}) {
     for (const Definition& definition : definitions) {
       if (definition.image->kind != kind) continue;
       const auto group = std::ranges::find_if(groups, [&](const std::vector<Definition>& members) {
-        return all_params_alike(*members.front().entry, *definition.entry, is_alike);
+        return take_same_parameters(members.front(), definition);
       });
-      (group != groups.end() ? *group : groups.emplace_back()).push_back(definition);
+      if (group != groups.end()) {
+        group->push_back(definition);
+      } else {
+        groups.push_back({definition});
+      }
     }
   }
   return groups;
@@ -79,14 +77,10 @@ std::string code_names(std::span<const Code> codes) {
   return joined(codes, ", ", [](const Code& code) { return code.name(); });
 }
 
-void keep_caller_evidence(Signature& signature, const Signature& from) {
-  for (std::size_t i = 0; i < signature.params.size(); ++i) {
-    const Param& known = from.params[i];
-    if (known.evidence < Evidence::prototype) continue;
-    signature.params[i].name = known.name;
-    signature.params[i].type = known.type;
-    signature.params[i].evidence = known.evidence;
-  }
+std::vector<std::string> architectures_of(std::span<const Definition> definitions) {
+  std::vector<std::string> names;
+  for (const Code& code : codes_of(definitions)) names.push_back(code.name());
+  return names;
 }
 
 }  // namespace ptxsig

@@ -1,7 +1,9 @@
+#include <algorithm>
+
 #include "signature/compare.hpp"
 #include "support/text.hpp"
-#include "types/type.hpp"
 
+// How a finding about a parameter shows its two sides.
 namespace ptxsig {
 namespace {
 
@@ -15,7 +17,7 @@ Excerpt list_excerpt(const Side& side, std::optional<std::size_t> index) {
   if (first > 0) excerpt.text += "..., ";
   for (std::size_t i = first; i < last; ++i) {
     if (i > first) excerpt.text += ", ";
-    const std::string declaration = elided(declaration_of(side.params[i]), 100);
+    const std::string declaration = elided(to_string(side.params[i]), 100);
     if (i == index) {
       excerpt.mark_at = excerpt.text.size();
       excerpt.mark_size = declaration.size();
@@ -26,20 +28,26 @@ Excerpt list_excerpt(const Side& side, std::optional<std::size_t> index) {
   return excerpt;
 }
 
+const DeclaredParam& declared_at(const Definition& definition, std::size_t index) {
+  const std::vector<DeclaredParam>& params = definition.entry->params;
+  return *std::ranges::find_if(params, [&](const DeclaredParam& param) { return !param.hidden && index-- == 0; });
+}
+
 Excerpt ptx_excerpt(const Side& side, std::size_t index, Location location) {
-  const DeclaredParam& declared = *side.params[index].declared;
-  const std::string name =
-      declared.name.empty() ? fmt::format("{}_param_{}", elided(side.symbol, 40), index) : declared.name;
+  const DeclaredParam& declared = declared_at(*side.definition, index);
+  const std::string name = declared.name.empty()
+                               ? fmt::format("{}_param_{}", elided(side.definition->entry->symbol, 40), index)
+                               : declared.name;
   const std::string text = declared.type.name.empty()
                                ? fmt::format("{} at offset {}", counted(declared.size, "byte"), declared.offset)
-                               : fmt::format(".param {} {}", to_string(declared), name);
+                               : fmt::format(".param {} {}", to_string(declared, declared.align), name);
   return {.label = {}, .location = std::move(location), .text = text};
 }
 
 void add_fields(const Side& side, std::optional<std::size_t> index, std::vector<Excerpt>& excerpts) {
   if (!index) return;
   const Type* type = side.params[*index].type.get();
-  if (type->kind == Kind::pointer && type->element) type = type->element.get();
+  if (type->kind == Kind::pointer && type->element) type = type->element;
   if (type->kind != Kind::structure || type->fields.empty()) return;
   constexpr std::size_t most_fields = 24;
   const auto add = [&](std::string text) {
@@ -55,16 +63,11 @@ void add_fields(const Side& side, std::optional<std::size_t> index, std::vector<
 
 }  // namespace
 
-Side side_of(const Image& image, const Entry& entry, const Signature& signature) {
-  const auto locate = [&](std::optional<std::size_t> index) {
-    return image.locate(index ? signature.params[*index].declared->position : entry.position);
-  };
-  return {signature.name, "kernel", signature.params, locate, signature.symbol};
-}
-
-std::string argument_title(std::string_view kernel, std::size_t index, std::string_view name) {
-  return fmt::format("{}, argument {}{}", printable(elided(kernel, 120)), index + 1,
-                     name.empty() ? "" : ' ' + backquoted(name));
+Location Side::locate(std::optional<std::size_t> index) const {
+  if (definition != nullptr)
+    return index ? definition->image->locate(declared_at(*definition, *index).position) : definition->location();
+  if (prototype == nullptr) return location;
+  return index && *index < prototype->locations.size() ? prototype->locations[*index] : prototype->location;
 }
 
 Finding param_finding(Rule rule, const Side& kernel, std::optional<std::size_t> kernel_index, const Side& caller,
@@ -73,15 +76,14 @@ Finding param_finding(Rule rule, const Side& kernel, std::optional<std::size_t> 
   std::string_view name = caller_index ? std::string_view(caller.params[*caller_index].name) : "";
   if (name.empty() && kernel_index) name = kernel.params[*kernel_index].name;
   const std::string title =
-      rule == Rule::param_count ? elided(kernel.name, 120) : argument_title(kernel.name, index, name);
+      rule == Rule::param_count ? shown_name(kernel.name) : argument_title(kernel.name, index, name);
 
-  Finding finding(rule, std::string(kernel.name), fmt::format("{}: {}", title, message),
-                  kernel.locate ? kernel.locate(kernel_index) : Location{}, std::move(help));
+  Finding finding(rule, std::string(kernel.name), fmt::format("{}: {}", title, message), kernel.locate(kernel_index),
+                  std::move(help));
   finding.param = index;
-  if (finding.severity == Severity::note) return finding;
 
   const Param* expected = kernel_index ? &kernel.params[*kernel_index] : nullptr;
-  const bool shows_ptx = expected != nullptr && expected->declared != nullptr && rule != Rule::param_count;
+  const bool shows_ptx = expected != nullptr && kernel.definition != nullptr && rule != Rule::param_count;
   if (shows_ptx) finding.excerpts.push_back(ptx_excerpt(kernel, *kernel_index, finding.location));
   if (!shows_ptx || expected->evidence != Evidence::ptx) {
     finding.excerpts.push_back(list_excerpt(kernel, kernel_index));
@@ -89,7 +91,7 @@ Finding param_finding(Rule rule, const Side& kernel, std::optional<std::size_t> 
     add_fields(kernel, kernel_index, finding.excerpts);
   }
   finding.excerpts.push_back(list_excerpt(caller, caller_index));
-  if (caller.locate) finding.excerpts.back().location = caller.locate(caller_index);
+  finding.excerpts.back().location = caller.locate(caller_index);
   add_fields(caller, caller_index, finding.excerpts);
   return finding;
 }

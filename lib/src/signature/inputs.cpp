@@ -1,108 +1,154 @@
+#include "ptxsig/inputs.hpp"
+
 #include <algorithm>
 #include <array>
-#include <filesystem>
+#include <map>
 
-#include "ptxsig/compile.hpp"
 #include "ptxsig/error.hpp"
+#include "signature/doubts.hpp"
+#include "signature/load.hpp"
+#include "support/file.hpp"
+#include "support/folders.hpp"
 #include "support/text.hpp"
+#include "toolchain/compilers.hpp"
 
+// From what a user names to modules: files, folders and CUDA source.
 namespace ptxsig {
 namespace {
 
-namespace fs = std::filesystem;
-
-bool may_hold_device_code(const fs::path& path) {
+bool may_hold_device_code(std::string_view path) {
   constexpr std::array<std::string_view, 6> endings{".ptx", ".cubin", ".fatbin", ".o", ".a", ".so"};
-  const std::string name = path.filename().string();
+  const std::string name = lower_case(path.substr(path.rfind('/') + 1));
   return contains(name, ".so.") ||
          std::ranges::any_of(endings, [&](std::string_view ending) { return name.ends_with(ending); });
 }
 
-// Sorted, and without hidden folders. Links to a file that is listed anyway are left out, as libk.so is for libk.so.1.
-std::vector<std::string> files_under(const std::string& folder) {
-  std::vector<std::string> files;
-  for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::recursive_directory_iterator(); ++entry) {
-    if (entry->path().filename().string().starts_with('.')) {
-      entry.disable_recursion_pending();
-    } else if (may_hold_device_code(entry->path()) && entry->is_regular_file()) {
-      const bool is_alias = entry->is_symlink() && !fs::relative(entry->path(), folder).string().starts_with("..");
-      if (!is_alias) files.push_back(entry->path().string());
-    }
-  }
-  std::ranges::sort(files);
-  return files;
+Compilation compiled(const CompileJob& job, const CompileOptions& options) {
+  CompilerOutput output = run_compiler(job, options);
+  return {compiled_module(std::move(output.ptx), job.name), std::move(output.compiler)};
 }
 
 // Files that need no compiler are read together, on all cores.
 class InputList {
  public:
-  InputList(LoadOptions load, const CompileOptions& compile) : load_(std::move(load)), compile_(compile) {
-    load_.may_lack_code = [this](std::size_t file) { return is_from_folder_[file]; };
+  InputList(const LoadOptions& load, const CompileOptions& compile) : load_(load), compile_(compile) {}
+
+  void add(const Module& module) {
+    load_pending();
+    inputs_.modules.push_back(module);
   }
 
   void add(const std::string& path) {
-    std::error_code unknown;
     if (path.ends_with(".cu")) {
-      load_pending();
       Compilation compilation = compile_file(path, compile_);
-      inputs_.modules.push_back(std::move(compilation.module));
       inputs_.compiler = std::move(compilation.compiler);
-    } else if (path.ends_with(".ptx") || !fs::is_directory(path, unknown)) {
+      add(compilation.module);
+    } else if (path.ends_with(".ptx") || !is_folder(path)) {
       pending_.push_back(path);
-      is_from_folder_.push_back(false);
     } else {
+      load_pending();
       add_folder(path);
     }
   }
 
   Inputs finish() && {
     load_pending();
+    pass_over(broken_links_, Rule::image_unread, "link", "there is nothing at the other end");
+    pass_over(without_code_, Rule::not_checked, "file", "there is no device code inside");
+    pass_over(other_names_, Rule::not_checked, "file",
+              "a folder stands for its .ptx, .cubin, .fatbin, .o, .a and .so files");
+    pass_over(hidden_, Rule::not_checked, "path", "a folder does not stand for what is hidden in it");
     return std::move(inputs_);
   }
 
  private:
   void add_folder(const std::string& folder) {
-    load_pending();
+    const FolderContent content = list_folder(folder);
+    std::vector<std::string> files;
+    std::ranges::partition_copy(content.files, std::back_inserter(files), std::back_inserter(other_names_),
+                                may_hold_device_code);
+    std::ranges::copy(content.broken_links, std::back_inserter(broken_links_));
+    std::ranges::copy(content.hidden, std::back_inserter(hidden_));
+
     const std::size_t before = inputs_.modules.size();
-    try {
-      pending_ = files_under(folder);
-    } catch (const fs::filesystem_error& error) {
-      throw Error(ErrorCode::io, "cannot list: " + error.code().message(),
-                  {error.path1().empty() ? folder : error.path1().string()});
+    std::vector<std::optional<Module>> modules = load_files(files, load_, true);
+    for (std::size_t i = 0; i < files.size(); ++i) {
+      if (modules[i]) inputs_.modules.push_back(std::move(*modules[i]));
+      if (!modules[i]) without_code_.push_back(files[i]);
     }
-    is_from_folder_.assign(pending_.size(), true);
-    load_pending();
-    if (inputs_.modules.size() == before) {
-      throw Error(ErrorCode::io, "no device code: the folder has no PTX, cubins, fatbins or objects with CUDA images",
-                  {folder});
-    }
+    if (inputs_.modules.size() != before) return;
+    const std::string broken =
+        content.broken_links.empty()
+            ? ""
+            : "; there is nothing behind " + some_of(content.broken_links, content.broken_links.size());
+    throw Error(ErrorCode::io,
+                "no device code: the folder has no PTX, cubins, fatbins or objects with CUDA images" + broken,
+                {folder});
   }
 
   void load_pending() {
+    if (pending_.empty()) return;
     std::ranges::move(Module::load_all(pending_, load_), std::back_inserter(inputs_.modules));
     pending_.clear();
-    is_from_folder_.clear();
   }
 
-  LoadOptions load_;
+  void pass_over(const std::vector<std::string>& paths, Rule rule, std::string_view noun, std::string_view cause) {
+    if (paths.empty()) return;
+    const std::string message =
+        fmt::format("passed over {} ({}): {}", counted(paths.size(), noun), some_of(paths, paths.size()), cause);
+    inputs_.passed_over.emplace_back(rule, "", message, Location{paths.front()});
+  }
+
+  const LoadOptions& load_;
   const CompileOptions& compile_;
   std::vector<std::string> pending_;
-  std::vector<bool> is_from_folder_;
+  std::vector<std::string> broken_links_, without_code_, other_names_, hidden_;
   Inputs inputs_;
 };
 
 }  // namespace
 
-Module load_text(std::string_view text, const CompileOptions& options) {
-  // PTX with line information quotes its source in comments, but source has no directive at the start of a line.
-  const bool is_ptx = text.starts_with(".version") || contains(text, "\n.version") || !contains(text, "__global__");
-  return is_ptx ? Module::parse(text) : compile(text, options).module;
+Compilation compile_file(const std::string& path, const CompileOptions& options) {
+  const Bytes bytes = read_file(path);
+  return compiled({path, path, bytes.view}, options);
 }
 
-Inputs load_inputs(std::span<const std::string> paths, const LoadOptions& load, const CompileOptions& compile) {
+Compilation compile(std::string_view source, const CompileOptions& options) {
+  return compiled({"<source>", "", source}, options);
+}
+
+Module load_text(std::string_view text, const CompileOptions& options, const LoadOptions& load) {
+  // PTX with line information quotes its source in comments, but source has no directive at the start of a line.
+  const bool is_ptx = text.starts_with(".version") || contains(text, "\n.version") || !contains(text, "__global__");
+  return is_ptx ? Module::parse(text, "<memory>", load) : compile(text, options).module;
+}
+
+Inputs load_inputs(std::span<const Input> inputs, const LoadOptions& load, const CompileOptions& compile) {
   InputList list(load, compile);
-  for (const std::string& path : paths) list.add(path);
+  for (const Input& input : inputs) std::visit([&](const auto& each) { list.add(each); }, input);
   return std::move(list).finish();
+}
+
+Findings unread_findings(const Module& module) {
+  if (module.unread_images().empty()) return {};
+  std::map<std::string_view, std::size_t> by_reason;
+  for (const UnreadImage& image : module.unread_images()) ++by_reason[image.reason];
+  const std::string reasons =
+      joined(by_reason, ", ", [](const auto& count) { return fmt::format("{} of {}", count.second, count.first); });
+  return {
+      Finding(Rule::image_unread, "",
+              fmt::format("{} could not be read ({}); the first is {}", counted(module.unread_images().size(), "image"),
+                          reasons, module.unread_images().front().member),
+              {module.source()})};
+}
+
+Findings gaps_in(const Inputs& inputs) {
+  Findings gaps = inputs.passed_over;
+  for (const Module& module : inputs.modules) {
+    module.require_unchanged();
+    append(gaps, unread_findings(module));
+  }
+  return gaps;
 }
 
 }  // namespace ptxsig

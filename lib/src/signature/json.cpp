@@ -1,4 +1,4 @@
-#include "signature/json.hpp"
+#include "ptxsig/json.hpp"
 
 #include <array>
 
@@ -12,33 +12,18 @@ void write_extent(JsonWriter& json, const char (&key)[N], const std::optional<Di
 
 }  // namespace
 
-void write_type_members(JsonWriter& json, const Type& type) {
-  json.field_or_null("type", type.name)
-      .key("kind")
-      .literal(to_string(type.kind))
-      .field_if_set("alias", type.name_is_alias);
+void write_type_facts(JsonWriter& json, const Type& type) {
+  json.key("kind").literal(to_string(type.kind)).field_if_set("alias", type.name_is_alias);
   json.field_if_set("size", type.size).field_if_set("align", type.align).field_if_set("count", type.count);
   if (type.role != Role::plain) json.key("role").literal(to_string(type.role));
   if (type.sign != Sign::unknown) json.key("sign").literal(to_string(type.sign));
   if (type.format != FloatFormat::none) json.key("format").literal(to_string(type.format));
   json.field_if_set("const", type.read_only);
-  if (type.element) {
-    (type.kind == Kind::pointer ? json.key("pointee") : json.key("element")).begin_object();
-    write_type_members(json, *type.element);
-    json.end_object();
-  }
-  if (type.kind == Kind::structure && !type.fields.empty()) write_fields(json, type);
 }
 
-void write_fields(JsonWriter& json, const Type& type) {
-  json.key("fields").begin_array();
-  for (const Field& field : type.fields) {
-    json.begin_object().field_or_null("name", field.name).field("offset", field.offset);
-    if (field.bit_width != 0) json.field("bit_offset", field.bit_offset).field("bit_width", field.bit_width);
-    write_type_members(json, *field.type);
-    json.end_object();
-  }
-  json.end_array();
+void write_field_place(JsonWriter& json, const Field& field) {
+  json.field_or_null("name", field.name).field("offset", field.offset);
+  if (field.bit_width != 0) json.field("bit_offset", field.bit_offset).field("bit_width", field.bit_width);
 }
 
 void write_bounds(JsonWriter& json, const LaunchBounds& bounds) {

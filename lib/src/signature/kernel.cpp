@@ -2,95 +2,129 @@
 
 #include <algorithm>
 
-#include "formats/arch.hpp"
 #include "ptxsig/error.hpp"
 #include "ptxsig/limits.hpp"
 #include "signature/definitions.hpp"
 #include "signature/layout.hpp"
+#include "signature/merge.hpp"
+#include "signature/state.hpp"
 #include "support/text.hpp"
 
 namespace ptxsig {
 namespace {
 
-// Keeps only the offsets on which every definition agrees.
-void settle_offsets(Signature& signature, std::span<const Definition> definitions, Arch gpu) {
-  const Definition& first = definitions.front();
-  const Definition* loaded = gpu ? best_for(definitions, gpu) : nullptr;
-  std::vector<std::uint32_t> offsets = abi::offsets_of(*first.image, *first.entry, gpu);
-  if (loaded != nullptr && loaded->entry->params.size() == first.entry->params.size()) {
-    offsets = abi::offsets_of(*loaded->image, *loaded->entry, gpu);
+// Those of the definition that the GPU would load, or else those on which every definition agrees.
+std::vector<std::uint32_t> common_offsets(std::span<const Definition> definitions, Arch gpu) {
+  // A cubin does not list hidden parameters, so it says nothing of a kernel that has them.
+  const auto is_comparable = [&](const Definition& other) {
+    return other.entry->params.size() == definitions.front().entry->params.size();
+  };
+  if (const Definition* loaded = gpu ? best_for(definitions, gpu) : nullptr) {
+    return offsets_of(is_comparable(*loaded) ? *loaded : definitions.front(), gpu);
   }
-  for (const Definition& other : loaded != nullptr ? definitions.first(0) : definitions.subspan(1)) {
-    // A cubin does not list hidden parameters.
-    if (other.entry->params.size() != first.entry->params.size()) continue;
-    offsets.erase(std::ranges::mismatch(offsets, abi::offsets_of(*other.image, *other.entry, gpu)).in1, offsets.end());
+  std::vector<std::uint32_t> offsets = offsets_of(definitions.front(), gpu);
+  for (const Definition& other : definitions.subspan(1)) {
+    if (is_comparable(other)) offsets.erase(std::ranges::mismatch(offsets, offsets_of(other, gpu)).in1, offsets.end());
   }
-  abi::apply_offsets(signature, *first.entry, offsets);
-  if (signature.size) signature.layouts.clear();
+  return offsets;
+}
+
+bool is_ptx(const Definition& definition) { return definition.image->kind == ImageKind::ptx; }
+
+// What the GPU would load, and PTX for the same parameters, which says more about their types. Where nothing runs
+// there, PTX can still be laid out for it.
+std::vector<Definition> definitions_for(Arch gpu, std::span<const Definition> all) {
+  std::vector<Definition> kept(all.begin(), all.end());
+  if (const Definition* loaded = best_for(all, gpu)) {
+    std::erase_if(kept, [&](const Definition& other) {
+      return code_of(*other.image) != code_of(*loaded->image) &&
+             !(is_ptx(other) && take_same_parameters(other, *loaded));
+    });
+  } else if (is_ptx(all.front())) {
+    std::erase_if(kept, std::not_fn(is_ptx));
+  }
+  return kept;
 }
 
 }  // namespace
 
-Kernel::Kernel(std::shared_ptr<const void> owner, std::vector<Definition> definitions, Arch gpu) {
-  if (definitions.empty()) throw Error(ErrorCode::usage, "a kernel needs a definition");
-  // PTX says more about types than a cubin does.
-  const auto ptx = std::ranges::find(definitions, ImageKind::ptx, [](const Definition& d) { return d.image->kind; });
+KernelState describe_kernel(const ModuleState& module, std::vector<Definition> definitions, std::string_view unit,
+                            Arch gpu, Host host) {
+  const auto ptx = std::ranges::find_if(definitions, is_ptx);
   if (ptx != definitions.end()) std::rotate(definitions.begin(), ptx, ptx + 1);
-  Signature signature = describe(*definitions.front().image, *definitions.front().entry, gpu);
-  if (definitions.size() > 1) settle_offsets(signature, definitions, gpu);
-  state_ = std::make_shared<const State>(State{std::move(owner), std::move(definitions), gpu, std::move(signature)});
+  Signature signature = describe(definitions.front(), gpu, host);
+  if (definitions.size() > 1) apply_offsets(signature, definitions.front(), common_offsets(definitions, gpu));
+  return {&module, std::move(definitions), unit, gpu, host, std::move(signature)};
 }
 
-Kernel::Kernel(State state) : state_(std::make_shared<const State>(std::move(state))) {}
+Kernel::Kernel(std::shared_ptr<const KernelState> state) noexcept
+    : state_(std::move(state)), signature_(&state_->signature) {}
 
-std::vector<std::string> Kernel::architectures() const {
-  std::vector<std::string> names;
-  for (const Code& code : codes_of(definitions())) names.push_back(code.name());
-  return names;
+Kernel Kernel::derived(KernelState state) const {
+  state.origin = state_;
+  return Kernel(std::make_shared<const KernelState>(std::move(state)));
 }
 
-bool Kernel::is_uniform() const noexcept {
-  return std::ranges::all_of(definitions(), [&](const Definition& other) {
-    return takes_same_sizes(*definitions().front().entry, *other.entry);
-  });
+std::span<const Definition> Kernel::definitions() const noexcept { return state_->definitions; }
+
+std::string_view Kernel::unit() const noexcept { return state_->unit; }
+
+Arch Kernel::gpu() const noexcept { return state_->gpu; }
+
+std::vector<std::string> Kernel::architectures() const { return architectures_of(definitions()); }
+
+bool Kernel::is_uniform() const {
+  const auto is_like_first = [&](const Definition& other) {
+    return take_same_parameters(definitions().front(), other);
+  };
+  return std::ranges::all_of(definitions().subspan(1), is_like_first);
+}
+
+std::vector<Kernel> Kernel::variants() const {
+  if (is_uniform()) return {*this};
+  std::vector<Kernel> all;
+  for (std::vector<Definition>& group : group_by_parameters(definitions())) {
+    KernelState variant = describe_kernel(*state_->module, std::move(group), unit(), gpu(), state_->host);
+    carry_over(variant.signature, signature());
+    all.push_back(derived(std::move(variant)));
+  }
+  return all;
+}
+
+Signature Kernel::signature_in(const Definition& definition, Arch gpu) const {
+  Signature own = describe(definition, gpu, state_->host);
+  carry_over(own, signature());
+  return own;
 }
 
 Kernel Kernel::on(Arch gpu) const {
-  const Definition* loaded = gpu ? best_for(definitions(), gpu) : nullptr;
-  const bool has_ptx = definitions().front().image->kind == ImageKind::ptx;
-  std::vector<Definition> kept;
-  std::ranges::copy_if(definitions(), std::back_inserter(kept), [&](const Definition& definition) {
-    const bool is_ptx = definition.image->kind == ImageKind::ptx;
-    if (loaded == nullptr) return is_ptx || !has_ptx || !gpu;
-    return code_of(*definition.image) == code_of(*loaded->image) ||
-           (is_ptx && takes_same_sizes(*definition.entry, *loaded->entry));
-  });
-  Kernel narrowed(state_->owner, std::move(kept), gpu);
-  if (!takes_same_sizes(*narrowed.definitions().front().entry, *definitions().front().entry)) return narrowed;
-
-  State state = *narrowed.state_;
-  keep_caller_evidence(state.signature, signature());
-  return Kernel(std::move(state));
+  if (!gpu || gpu == state_->gpu) return *this;
+  const std::scoped_lock lock(state_->module->mutex);
+  auto placed = std::ranges::find(state_->on_gpus, gpu, &KernelState::gpu);
+  if (placed == state_->on_gpus.end()) {
+    placed = state_->on_gpus.insert(
+        placed, describe_kernel(*state_->module, definitions_for(gpu, definitions()), unit(), gpu, state_->host));
+    carry_over(placed->signature, signature());
+  }
+  return Kernel({state_, &*placed});
 }
 
 Kernel Kernel::with_offsets(std::span<const std::uint32_t> offsets) const {
-  State state = *state_;
-  Signature& signature = state.signature;
-  if (offsets.size() != signature.params.size()) {
+  Signature placed = signature();
+  if (offsets.size() != placed.params.size()) {
     throw Error(ErrorCode::usage,
-                fmt::format("{} has {}", backquoted(name()), counted(signature.params.size(), "parameter")));
+                fmt::format("{} has {}", backquoted(name()), counted(placed.params.size(), "parameter")));
   }
-  std::uint32_t end = 0;
+  placed.size = 0;
   for (std::size_t i = 0; i < offsets.size(); ++i) {
-    if (offsets[i] < end || offsets[i] > limits::parameter_bytes) {
+    if (offsets[i] < placed.size || offsets[i] > limits::parameter_bytes) {
       throw Error(ErrorCode::usage, fmt::format("offset {} of {} is not possible", offsets[i], backquoted(name())));
     }
-    signature.params[i].offset = offsets[i];
-    end = offsets[i] + signature.params[i].size;
+    placed.params[i].offset = offsets[i];
+    placed.size = offsets[i] + placed.params[i].size;
   }
-  signature.size = end;
-  signature.layouts.clear();
-  return Kernel(std::move(state));
+  placed.layouts.clear();
+  return derived({state_->module, state_->definitions, unit(), gpu(), state_->host, std::move(placed)});
 }
 
 }  // namespace ptxsig

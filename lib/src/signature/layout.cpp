@@ -1,80 +1,53 @@
 #include "signature/layout.hpp"
 
-#include <algorithm>
-#include <array>
-
-namespace ptxsig::abi {
+namespace ptxsig {
 namespace {
 
-struct Family {
-  std::string_view name;
-  std::uint16_t last;
-  std::uint32_t base;
-  bool small_bank_only = false;  // Larger parameter lists go to another bank, and start at 0.
-};
-
-constexpr auto families = std::to_array<Family>({
-    {"sm_10-sm_62", 62, 0},
-    {"sm_70-sm_89", 89, 0x160, true},
-    {"sm_90", 90, 0x210},
-    {"sm_100-sm_121", 121, 0},
-});
-
-// Numbers are not given out in order, so a new GPU may fall inside a family's range and still differ from it.
-constexpr auto known_gpus =
-    std::to_array<std::uint16_t>({10, 11, 12, 13, 20, 21, 30, 32, 35, 37,  50,  52,  53,  60,  61, 62,
-                                  70, 72, 75, 80, 86, 87, 88, 89, 90, 100, 101, 103, 110, 120, 121});
-
-}  // namespace
-
-std::optional<std::uint32_t> parameter_base(Arch gpu, std::uint32_t size_from_zero) noexcept {
-  if (!std::ranges::binary_search(known_gpus, gpu.number)) return std::nullopt;
-  const Family& family = *std::ranges::lower_bound(families, gpu.number, {}, &Family::last);
-  return family.small_bank_only && size_from_zero > small_parameter_space ? 0 : family.base;
+std::uint32_t end_of(const Entry& entry, std::span<const std::uint32_t> offsets) {
+  return offsets.empty() ? 0 : offsets.back() + entry.params.back().size;
 }
 
-std::vector<std::uint32_t> offsets_of(const Image& image, const Entry& entry, Arch gpu) {
-  std::vector<std::uint32_t> offsets;
-  offsets.reserve(entry.params.size());
-  if (image.kind == ImageKind::cubin) {
-    for (const DeclaredParam& param : entry.params) offsets.push_back(param.offset);
-    return offsets;
-  }
-  if (!gpu && image.target.suffix != 0) gpu = image.target;
-  const auto base = gpu ? parameter_base(gpu, size_from_zero(entry.params)) : std::nullopt;
-  std::uint32_t end = 0;
-  for (const DeclaredParam& param : entry.params) {
-    if (!base && param.align > portable_alignment) break;
-    offsets.push_back(place(end, param.align, base.value_or(0)));
-    end = offsets.back() + param.size;
-  }
-  return offsets;
-}
-
-std::vector<FamilyLayout> family_layouts(const Image& image, const Entry& entry) {
+std::vector<FamilyLayout> family_layouts(const Definition& definition) {
   std::vector<FamilyLayout> layouts;
-  for (const Family& family : families) {
-    if (family.last < image.target.number) continue;
-    const std::vector<std::uint32_t> offsets = offsets_of(image, entry, {family.last});
-    FamilyLayout& layout = layouts.emplace_back(FamilyLayout{family.name, {}, 0});
-    for (std::size_t i = 0; i < offsets.size(); ++i) {
-      if (!entry.params[i].hidden) layout.offsets.push_back(offsets[i]);
-      layout.size = offsets[i] + entry.params[i].size;
-    }
+  for (const GpuFamily& family : gpu_families()) {
+    if (family.newest.number < definition.image->target.number) continue;
+    const std::vector<std::uint32_t> offsets = offsets_of(definition, family.newest);
+    layouts.push_back({family.name, without_hidden(*definition.entry, offsets), end_of(*definition.entry, offsets)});
   }
   return layouts;
 }
 
-void apply_offsets(Signature& signature, const Entry& entry, std::span<const std::uint32_t> offsets) {
-  for (auto* params : {&signature.params, &signature.hidden_params}) {
-    for (Param& param : *params) {
-      const auto index = static_cast<std::size_t>(param.declared - entry.params.data());
-      param.offset = index < offsets.size() ? std::optional(offsets[index]) : std::nullopt;
-    }
-  }
-  signature.size.reset();
-  if (offsets.size() == entry.params.size())
-    signature.size = offsets.empty() ? 0 : offsets.back() + entry.params.back().size;
+}  // namespace
+
+std::vector<std::uint32_t> offsets_of(const Definition& definition, Arch gpu) {
+  const auto& [image, entry] = definition;
+  if (image->kind == ImageKind::ptx)
+    return offsets_on(!gpu && image->target.suffix != 0 ? image->target : gpu, entry->params);
+  std::vector<std::uint32_t> offsets(entry->params.size());
+  std::ranges::transform(entry->params, offsets.begin(), &DeclaredParam::offset);
+  return offsets;
 }
 
-}  // namespace ptxsig::abi
+std::vector<std::uint32_t> without_hidden(const Entry& entry, std::span<const std::uint32_t> offsets) {
+  std::vector<std::uint32_t> shown;
+  for (std::size_t i = 0; i < offsets.size(); ++i) {
+    if (!entry.params[i].hidden) shown.push_back(offsets[i]);
+  }
+  return shown;
+}
+
+void apply_offsets(Signature& signature, const Definition& definition, std::span<const std::uint32_t> offsets) {
+  const Entry& entry = *definition.entry;
+  auto shown = signature.params.begin();
+  auto hidden = signature.hidden_params.begin();
+  for (std::size_t i = 0; i < entry.params.size(); ++i) {
+    Param& param = entry.params[i].hidden ? *hidden++ : *shown++;
+    param.offset = i < offsets.size() ? std::optional(offsets[i]) : std::nullopt;
+  }
+  const bool is_settled = offsets.size() == entry.params.size();
+  signature.size = is_settled ? std::optional(end_of(entry, offsets)) : std::nullopt;
+  signature.layouts.clear();
+  if (!is_settled && definition.image->kind == ImageKind::ptx) signature.layouts = family_layouts(definition);
+}
+
+}  // namespace ptxsig

@@ -1,43 +1,51 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "formats/gpus.hpp"
+#include "ptxsig/layout.hpp"
 #include "ptxsig/signature.hpp"
 
 // Where parameters sit in the argument buffer. docs/layout.md gives the rule and how it was measured.
-namespace ptxsig::abi {
+namespace ptxsig {
 
 // Up to this alignment, every GPU has the same layout.
 inline constexpr std::uint32_t portable_alignment = 16;
 
-// The most parameter bytes before PTX 8.1, and in the small constant bank of sm_70 to sm_89.
-inline constexpr std::uint32_t small_parameter_space = 4352;
-
-// Parameters are aligned in the constant bank, where they start at `base`.
-constexpr std::uint32_t place(std::uint32_t end, std::uint32_t align, std::uint32_t base) noexcept {
-  return ((base + end + align - 1) & ~(align - 1)) - base;
+template <class Slots>
+std::uint32_t size_from_zero(const Slots& slots) noexcept {
+  return detail::lay_out(slots, 0, [](std::uint32_t /*offset*/) {});
 }
 
-// Empty for a GPU that is newer than the table. `size_from_zero` is the size of the layout from base 0.
-std::optional<std::uint32_t> parameter_base(Arch gpu, std::uint32_t size_from_zero) noexcept;
-
-template <class Params>
-std::uint32_t size_from_zero(const Params& params) noexcept {
-  std::uint32_t end = 0;
-  for (const auto& param : params) end = place(end, param.align, 0) + param.size;
-  return end;
+template <class Slots>
+std::vector<std::uint32_t> offsets_from(std::uint32_t base, const Slots& slots) {
+  std::vector<std::uint32_t> offsets;
+  offsets.reserve(slots.size());
+  detail::lay_out(slots, base, [&](std::uint32_t offset) { offsets.push_back(offset); });
+  return offsets;
 }
 
-// For each declared parameter, hidden ones too. It stops short at the first whose offset depends on a GPU that neither
-// `gpu` nor the image settles.
-std::vector<std::uint32_t> offsets_of(const Image& image, const Entry& entry, Arch gpu);
+// With no GPU, or one that the table lacks, it stops short at the first slot whose offset depends on the GPU.
+template <class Slots>
+std::vector<std::uint32_t> offsets_on(Arch arch, const Slots& slots) {
+  if (const Gpu* gpu = arch ? find_gpu(arch) : nullptr) {
+    const bool is_in_other_bank = gpu->family->has_small_bank && size_from_zero(slots) > small_parameter_space;
+    return offsets_from(is_in_other_bank ? 0 : gpu->family->parameter_base, slots);
+  }
+  const auto unsettled = std::ranges::find_if(slots, [](const auto& slot) { return slot.align > portable_alignment; });
+  return offsets_from(0, std::span(slots.begin(), unsettled));
+}
 
-// The layout on each family of GPUs that can run the image.
-std::vector<FamilyLayout> family_layouts(const Image& image, const Entry& entry);
+// For each declared parameter, hidden ones too. A cubin records them, and a target such as sm_90a names its GPU.
+std::vector<std::uint32_t> offsets_of(const Definition& definition, Arch gpu);
 
-// Fills in the offsets and size of the entry's signature from `offsets_of`.
-void apply_offsets(Signature& signature, const Entry& entry, std::span<const std::uint32_t> offsets);
+std::vector<std::uint32_t> without_hidden(const Entry& entry, std::span<const std::uint32_t> offsets);
 
-}  // namespace ptxsig::abi
+// Fills in the offsets and size of the definition's signature. Where `offsets` stops short, it lists the layout on each
+// family of GPUs instead.
+void apply_offsets(Signature& signature, const Definition& definition, std::span<const std::uint32_t> offsets);
+
+}  // namespace ptxsig

@@ -1,3 +1,5 @@
+#include "signature/load.hpp"
+
 #include <algorithm>
 
 #include "formats/binary/container.hpp"
@@ -20,12 +22,13 @@ bool is_wanted(ImageKind kind, ImageFilter filter) {
   return filter == ImageFilter::all || (filter == ImageFilter::ptx) == (kind == ImageKind::ptx);
 }
 
-// The readers of binary formats do not know what they are reading from.
+// The readers of binary formats do not know what they are reading from, nor that it changed under them.
 template <class Read>
-auto naming(const std::string& name, Read read) {
+auto reading(const FileContent& file, const std::string& name, Read read) {
   try {
     return read();
   } catch (const Error& error) {
+    file.require_unchanged();
     if (!error.location().file.empty()) throw;
     throw Error(error.code(), error.what(), {name});
   }
@@ -57,8 +60,13 @@ class Scratch {
   std::size_t capacity_ = 0;
 };
 
+Bytes unchanged(const FileContent& file) {
+  file.require_unchanged();
+  return file.bytes;
+}
+
 // One file on its way to being a Module.
-struct Input {
+struct Loading {
   std::string name;
   FileContent content;
   std::vector<PackedImage> packed;
@@ -66,22 +74,22 @@ struct Input {
   bool has_code = true;
 };
 
-void read_plain(Input& input, ImageKind kind, const LoadOptions& options) {
+void read_plain(Loading& input, ImageKind kind, const LoadOptions& options) {
   if (!is_wanted(kind, options.images)) return;
-  if (input.content.mapped && !options.map_files) input.content = {owned_bytes(std::string(input.content.bytes.view))};
+
   const Bytes bytes = input.content.bytes;
   std::vector<Image>& images = input.images.emplace_back(read_images(kind, bytes.view, input.name));
-  if (input.content.mapped) release_pages(bytes.view);
+  if (input.content.mapping) input.content.mapping->release_pages();
   const auto lines = kind == ImageKind::ptx ? std::make_shared<const LineIndex>(bytes) : nullptr;
   for (Image& image : images) {
     image.source = input.name;
-    image.content = [kept = input.content.bytes] { return kept; };
+    image.content = [file = input.content] { return unchanged(file); };
     image.lines = lines;
   }
 }
 
-void open_input(Input& input, const LoadOptions& options, bool may_lack_code) {
-  naming(input.name, [&] {
+void open_input(Loading& input, const LoadOptions& options, bool may_lack_code) {
+  reading(input.content, input.name, [&] {
     const Format format = binary::identify(input.content.bytes.view);
     if (format == Format::text || format == Format::cubin) {
       read_plain(input, format == Format::text ? ImageKind::ptx : ImageKind::cubin, options);
@@ -95,17 +103,19 @@ void open_input(Input& input, const LoadOptions& options, bool may_lack_code) {
   });
 }
 
-void read_packed(Input& input, std::size_t index, Scratch& scratch) {
+void read_packed(Loading& input, std::size_t index, Scratch& scratch) {
   const PackedImage& packed = input.packed[index];
   const std::string name = fmt::format("{}({})", input.name, packed.member);
-  input.images[index] = naming(name, [&] { return read_images(packed.kind.value(), scratch.unpacked(packed), name); });
+  input.images[index] =
+      reading(input.content, name, [&] { return read_images(packed.kind.value(), scratch.unpacked(packed), name); });
   for (Image& image : input.images[index]) {
     image.source = input.name;
     image.member = packed.member;
     image.unit = packed.unit;
     // Only the fatbin knows that a cubin is for a family.
     if (image.kind == ImageKind::cubin && packed.target) image.target = packed.target;
-    image.content = [packed, owner = input.content.bytes.owner]() -> Bytes {
+    image.content = [packed, file = input.content]() -> Bytes {
+      const auto owner = unchanged(file).owner;
       if (packed.compression == binary::Compression::none) return {packed.payload, owner};
       const auto own = std::make_shared<Scratch>();
       return {own->unpacked(packed), own};
@@ -130,9 +140,9 @@ class Progress {
   std::mutex mutex_;
 };
 
-void read_all_packed(std::span<Input> inputs, const LoadOptions& options) {
-  std::vector<std::pair<Input*, std::size_t>> jobs;
-  for (Input& input : inputs) {
+void read_all_packed(std::span<Loading> inputs, const LoadOptions& options) {
+  std::vector<std::pair<Loading*, std::size_t>> jobs;
+  for (Loading& input : inputs) {
     for (std::size_t i = 0; i < input.packed.size(); ++i) {
       const auto kind = input.packed[i].kind;
       if (kind && is_wanted(*kind, options.images)) jobs.emplace_back(&input, i);
@@ -148,10 +158,12 @@ void read_all_packed(std::span<Input> inputs, const LoadOptions& options) {
   });
 }
 
-template <class State>
-std::shared_ptr<State> finish(Input& input) {
-  auto state = std::make_shared<State>();
+std::shared_ptr<ModuleState> finish(Loading& input, Host host) {
+  input.content.require_unchanged();
+  auto state = std::make_shared<ModuleState>();
   state->source = input.name;
+  state->host = host;
+  state->mapping = input.content.mapping;
   for (std::vector<Image>& images : input.images) std::ranges::move(images, std::back_inserter(state->images));
   for (const PackedImage& packed : input.packed) {
     if (!packed.kind) state->unread.push_back({packed.member, packed.unread_reason, packed.target});
@@ -160,37 +172,49 @@ std::shared_ptr<State> finish(Input& input) {
   return state;
 }
 
-template <class State>
-std::shared_ptr<State> load_bytes(Bytes bytes, std::string name, const LoadOptions& options) {
-  Input input{.name = std::move(name), .content = {std::move(bytes)}, .packed = {}, .images = {}};
+std::shared_ptr<ModuleState> load_bytes(Bytes bytes, std::string name, const LoadOptions& options) {
+  Loading input{.name = std::move(name), .content = {std::move(bytes)}, .packed = {}, .images = {}};
   open_input(input, options, false);
   read_all_packed({&input, 1}, options);
-  return finish<State>(input);
+  return finish(input, options.host);
 }
 
 }  // namespace
 
-Module Module::load(const std::string& path, const LoadOptions& options) {
-  LoadOptions strict = options;
-  strict.may_lack_code = nullptr;
-  return load_all({&path, 1}, strict).front();
-}
-
-std::vector<Module> Module::load_all(std::span<const std::string> paths, const LoadOptions& options) {
-  std::vector<Input> inputs(paths.size());
+std::vector<std::optional<Module>> load_files(std::span<const std::string> paths, const LoadOptions& options,
+                                              bool may_lack_code) {
+  std::vector<Loading> inputs(paths.size());
   Progress progress(options, paths.size());
   parallel_for(paths.size(), [&](std::size_t i, std::size_t /*worker*/) {
     inputs[i].name = display_name(paths[i]);
-    inputs[i].content = read_file(paths[i]);
-    open_input(inputs[i], options, options.may_lack_code && options.may_lack_code(i));
+    inputs[i].content = open_file(paths[i], options.map_files);
+    open_input(inputs[i], options, may_lack_code);
+    if (!inputs[i].has_code) inputs[i].content = {};
     progress.step();
   });
   read_all_packed(inputs, options);
 
-  std::vector<Module> modules;
-  for (Input& input : inputs) {
-    if (input.has_code) modules.push_back(Module(finish<State>(input)));
+  std::vector<std::optional<Module>> modules(inputs.size());
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i].has_code) modules[i].emplace(finish(inputs[i], options.host));
   }
+  return modules;
+}
+
+Module compiled_module(std::string ptx, std::string name) {
+  const auto state = load_bytes(owned_bytes(std::move(ptx)), std::move(name), {});
+  state->is_compiled = true;
+  for (Image& image : state->images) image.lines = nullptr;
+  return Module(state);
+}
+
+Module Module::load(const std::string& path, const LoadOptions& options) {
+  return load_all({&path, 1}, options).front();
+}
+
+std::vector<Module> Module::load_all(std::span<const std::string> paths, const LoadOptions& options) {
+  std::vector<Module> modules;
+  for (std::optional<Module>& module : load_files(paths, options, false)) modules.push_back(std::move(*module));
   return modules;
 }
 
@@ -199,14 +223,7 @@ Module Module::parse(std::string_view bytes, std::string name, const LoadOptions
 }
 
 Module Module::borrow(Bytes bytes, std::string name, const LoadOptions& options) {
-  return Module(load_bytes<State>(std::move(bytes), std::move(name), options));
-}
-
-Module Module::compiled(std::string ptx, std::string name) {
-  const auto state = load_bytes<State>(owned_bytes(std::move(ptx)), std::move(name), {});
-  state->is_compiled = true;
-  for (Image& image : state->images) image.lines = nullptr;
-  return Module(state);
+  return Module(load_bytes(std::move(bytes), std::move(name), options));
 }
 
 }  // namespace ptxsig

@@ -1,229 +1,211 @@
+#include "signature/lookup.hpp"
+
 #include <algorithm>
 #include <tuple>
 
 #include "ptxsig/error.hpp"
+#include "signature/check_prototype.hpp"
 #include "signature/state.hpp"
 #include "support/text.hpp"
-#include "types/demangle.hpp"
 
-// How a Module finds kernels and variables.
+// How names find kernels and variables.
 namespace ptxsig {
 namespace {
 
-constexpr std::size_t most_listed = 8;
+using Match = NameIndex::Match;
 
-template <class Member, class Item, class Wanted>
-void build(SymbolTable<Member>& table, const std::vector<Image>& images, std::vector<Item> Image::* items,
-           Wanted wanted) {
-  std::vector<std::string_view> symbols;
-  for (const Image& image : images) {
-    for (const Item& item : image.*items) {
-      if (!wanted(item)) continue;
-      const auto [place, is_new] = table.by_symbol.try_emplace(item.symbol, table.groups.size());
-      if (is_new) {
-        table.groups.emplace_back();
-        symbols.push_back(item.symbol);
-      }
-      table.groups[place->second].push_back({&image, &item});
-    }
-  }
-  table.by_name.emplace(std::move(symbols));
-}
+// "k@a.o"
+struct Query {
+  explicit Query(std::string_view text)
+      : name(text.substr(0, text.find('@'))), unit(text.substr(std::min(name.size() + 1, text.size()))) {}
 
-// A symbol means itself; otherwise a name in full wins over one with parts left out, as in C++.
+  std::string_view name;
+  std::string_view unit;
+};
+
+// A symbol means itself. With `prefers_symbol` it means nothing else; otherwise "k" also finds ns::k.
 template <class Member>
-std::vector<std::size_t> best_matches(const SymbolTable<Member>& table, std::string_view name) {
-  if (const auto exact = table.by_symbol.find(name); exact != table.by_symbol.end()) return {exact->second};
-  const std::vector<NameIndex::Match> matches = table.by_name->find(name);
-  cxx::Fit best = cxx::Fit::none;
-  for (const auto& match : matches) best = std::max(best, match.fit);
-  std::vector<std::size_t> indices;
-  for (const auto& match : matches) {
-    if (match.fit == best) indices.push_back(match.index);
+std::vector<Match> matches_in(const SymbolTable<Member>& table, const Query& query, bool prefers_symbol) {
+  std::vector<Match> matches;
+  const auto exact = table.by_symbol.find(query.name);
+  if (query.name.empty()) {
+    for (std::size_t i = 0; i < table.definitions.size(); ++i) matches.push_back({i, cxx::Fit::full});
+  } else if (!prefers_symbol || exact == table.by_symbol.end()) {
+    matches = table.by_name->find(query.name);
   }
-  return indices;
-}
-
-template <class Spell>
-Error listing_error(ErrorCode code, const std::string& source, std::string_view name, std::string message,
-                    std::span<const std::size_t> listed, std::string_view label, Spell spell, std::string help) {
-  Finding finding(code == ErrorCode::kernel_missing ? Rule::kernel_missing : Rule::kernel_ambiguous, std::string(name),
-                  std::move(message), {source}, std::move(help));
-  for (const std::size_t index : listed.first(std::min(listed.size(), most_listed))) {
-    finding.excerpts.push_back({.label = std::string(label), .location = {}, .text = spell(index)});
+  if (matches.empty() && exact != table.by_symbol.end()) {
+    for (const std::size_t index : table.with_twins(exact->second)) matches.push_back({index, cxx::Fit::full});
   }
-  if (listed.size() > most_listed) {
-    finding.excerpts.push_back(
-        {.label = {}, .location = {}, .text = fmt::format("and {} more", listed.size() - most_listed)});
-  }
-  return {code, Findings{std::move(finding)}};
+  const auto is_elsewhere = [&](const Match& match) {
+    const Unit& unit = table.definitions[match.index].front().image->unit;
+    return query.unit != unit.name && query.unit != std::to_string(unit.number + 1);
+  };
+  if (!query.unit.empty()) std::erase_if(matches, is_elsewhere);
+  return matches;
 }
 
 bool has_parameter_list(std::string_view name) { return trimmed(name).ends_with(')') || trimmed(name).ends_with(';'); }
 
-// Lower is better: errors, then how loosely the name fits, then warnings, then differences in spelling.
-using Score = std::tuple<std::size_t, int, std::size_t, std::size_t>;
+// Less is better: errors, then how loosely the name fits, as a name in full wins in C++, then the rest of the misfit.
+using Score = std::tuple<std::size_t, bool, Misfit>;
 
-Score score_of(const Kernel& kernel, cxx::Fit fit, const Prototype& declaration) {
-  const std::size_t all_wrong = kernel.params().size() + declaration.params.size() + 1;
-  Score score{0, -static_cast<int>(fit), 0, 0};
-  try {
-    for (const Finding& finding : kernel.check(declaration)) {
-      if (finding.severity == Severity::error) std::get<0>(score) += finding.rule == Rule::param_count ? all_wrong : 1;
-      if (finding.severity == Severity::warning) ++std::get<2>(score);
-    }
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::unknown_type) throw;
-    std::get<0>(score) = 1;
-  }
-  for (std::size_t i = 0; i < std::min(kernel.params().size(), declaration.params.size()); ++i) {
-    if (kernel.params()[i].type->name != declaration.params[i].type->name) ++std::get<3>(score);
-  }
-  return score;
-}
+struct Candidate {
+  const Module* module;
+  std::size_t index;
+  Score score;
 
-struct Overloads {
-  std::vector<std::size_t> best;
-  bool fit = false;
+  [[nodiscard]] Kernel kernel() const { return module->kernel_at(index); }
+  [[nodiscard]] std::string_view symbol() const {
+    return module_state(*module).kernels().definitions[index].front().entry->symbol;
+  }
 };
 
-Overloads best_overloads(const Module& module, const SymbolTable<Definition>& table, const Prototype& declaration) {
-  std::vector<NameIndex::Match> matches = table.by_name->find(declaration.name);
-  if (const auto exact = table.by_symbol.find(declaration.name); matches.empty() && exact != table.by_symbol.end()) {
-    matches.push_back({exact->second, cxx::Fit::full});
-  }
-  Overloads overloads;
-  Score best;
-  for (const auto& match : matches) {
-    const Score score = score_of(module.kernel_at(match.index), match.fit, declaration);
-    if (overloads.best.empty() || score < best) {
-      overloads = {{}, std::get<0>(score) == 0};
-      best = score;
+// A name with a parameter list finds only the overloads that fit it, where a declaration finds the nearest.
+std::vector<Candidate> candidates_in(std::span<const Module> modules, Query query, const Prototype* declaration,
+                                     bool prefers_symbol) {
+  std::optional<Prototype> listed;
+  if (has_parameter_list(query.name)) declaration = &listed.emplace(Prototype::parse(query.name));
+  if (declaration != nullptr) query.name = declaration->name;
+
+  std::vector<Candidate> candidates;
+  for (const Module& module : modules) {
+    for (const Match& match :
+         matches_in(module_state(module).kernels(), query, prefers_symbol && declaration == nullptr)) {
+      const bool is_scored = declaration != nullptr && !query.name.empty();
+      const Misfit wrong = is_scored ? misfit(module.kernel_at(match.index), *declaration) : Misfit{};
+      if (!listed || (is_scored && wrong.errors == 0))
+        candidates.push_back({&module, match.index, {wrong.errors, match.fit != cxx::Fit::full, wrong}});
     }
-    if (score == best) overloads.best.push_back(match.index);
   }
-  return overloads;
+  return candidates;
 }
 
-std::vector<std::size_t> matches_with_list(const Module& module, const SymbolTable<Definition>& table,
-                                           std::string_view name) {
-  Overloads overloads = best_overloads(module, table, Prototype::parse(name));
-  return overloads.fit ? std::move(overloads.best) : std::vector<std::size_t>();
+// `spell` gives the text for each of `count` things to list.
+template <class Spell>
+Error listing_error(Finding finding, std::string_view label, std::size_t count, Spell spell) {
+  constexpr std::size_t most_listed = 8;
+  for (std::size_t i = 0; i < std::min(count, most_listed); ++i)
+    finding.excerpts.push_back({.label = std::string(label), .text = spell(i)});
+  if (count > most_listed) finding.excerpts.push_back({.text = fmt::format("and {} more", count - most_listed)});
+  const ErrorCode code = finding.rule == Rule::kernel_missing ? ErrorCode::kernel_missing : ErrorCode::kernel_ambiguous;
+  return {code, Findings{std::move(finding)}};
 }
 
-Kernel only_kernel(const Module& module, const SymbolTable<Definition>& table, std::span<const std::size_t> matches,
-                   std::string_view name, bool is_compiled) {
-  if (matches.size() == 1) return module.kernel_at(matches.front());
-  const auto spell = [&](std::size_t index) { return to_string(module.kernel_at(index).signature()); };
-  const std::string file = printable(module.source());
-  if (!matches.empty()) {
-    const std::string message =
-        name.empty() ? fmt::format("{} has {} kernels, so the choice is ambiguous", file, matches.size())
-                     : fmt::format("{} is ambiguous: {} kernels match", backquoted(name), matches.size());
-    throw listing_error(ErrorCode::kernel_ambiguous, module.source(), name, message, matches, "candidate", spell,
-                        name.empty() ? "name one with -k" : "add its namespace, template arguments or parameter list");
+std::string with_unit(std::string text, std::string_view unit) {
+  return unit.empty() ? std::move(text) : fmt::format("{}@{}", text, unit);
+}
+
+std::string spelled(const Kernel& kernel) { return with_unit(to_string(kernel.signature()), kernel.unit()); }
+
+Error missing_error(std::span<const Module> modules, std::string_view name) {
+  const std::string holder = modules.size() == 1 ? printable(modules.front().source()) + " has"
+                                                 : fmt::format("the {} files have", modules.size());
+  Finding finding(Rule::kernel_missing, std::string(name),
+                  holder + (name.empty() ? " no kernels" : " no kernel " + backquoted(name)),
+                  {modules.empty() ? "" : modules.front().source()});
+  std::vector<std::pair<std::size_t, Candidate>> nearest;
+  for (const Module& module : modules) {
+    if (module_state(module).is_compiled) {
+      finding.help = "a template has no code until it is instantiated; name it with its arguments";
+      finding.setting = Setting::instantiate;
+    }
+    if (!module.unread_images().empty())
+      finding.help = counted(module.unread_images().size(), "image") + " could not be read";
+    for (const auto& [distance, index] : module_state(module).kernels().by_name->nearest(Query(name).name)) {
+      nearest.push_back({distance, {&module, index, {}}});
+    }
   }
+  std::ranges::stable_sort(nearest, {}, [](const auto& item) { return item.first; });
+  return listing_error(std::move(finding), "nearest", std::min(nearest.size(), NameIndex::most_suggested),
+                       [&](std::size_t i) { return spelled(nearest[i].second.kernel()); });
+}
+
+Error ambiguity_error(std::span<const Candidate> candidates, std::string_view name) {
+  const std::string& file = candidates.front().module->source();
   const std::string message =
-      name.empty() ? file + " has no kernels" : fmt::format("{} has no kernel {}", file, backquoted(name));
-  std::string help;
-  if (is_compiled)
-    help =
-        "a template has no code until it is instantiated; name it with --instantiate 'name<arguments>', or that option "
-        "of compile()";
-  if (!module.unread_images().empty()) help = counted(module.unread_images().size(), "image") + " could not be read";
-  throw listing_error(ErrorCode::kernel_missing, module.source(), name, message, table.by_name->nearest(name, 5),
-                      "nearest", spell, help);
+      name.empty() ? fmt::format("there are {} kernels, so the choice is ambiguous", candidates.size())
+                   : fmt::format("{} is ambiguous: {} kernels match", backquoted(name), candidates.size());
+  Finding finding(Rule::kernel_ambiguous, std::string(name), message, {file},
+                  name.empty() ? "name one" : "add its namespace, template arguments or parameter list",
+                  name.empty() ? Setting::kernel : Setting::none);
+  return listing_error(std::move(finding), "candidate", candidates.size(),
+                       [&](std::size_t i) { return spelled(candidates[i].kernel()); });
 }
 
 }  // namespace
 
-const SymbolTable<Definition>& Module::State::kernels() const {
-  std::call_once(kernels_built_, [&] { build(kernels_, images, &Image::entries, [](const Entry&) { return true; }); });
-  return kernels_;
+std::vector<Kernel> choose_kernels(std::span<const Module> modules, std::string_view name,
+                                   const Prototype* declaration) {
+  const Query query(name);
+  if (!query.name.empty()) declaration = nullptr;
+  std::vector<Candidate> candidates = candidates_in(modules, query, declaration, true);
+  if (declaration != nullptr) name = declaration->name;
+  if (candidates.empty()) throw missing_error(modules, name);
+
+  const Candidate best = std::ranges::min(candidates, {}, &Candidate::score);
+  const auto is_twin = [&](const Candidate& other) { return other.symbol() == best.symbol(); };
+  std::erase_if(candidates, [&](const Candidate& other) { return other.score != best.score && !is_twin(other); });
+  if (!std::ranges::all_of(candidates, is_twin)) throw ambiguity_error(candidates, name);
+  std::vector<Kernel> kernels;
+  std::ranges::transform(candidates, std::back_inserter(kernels), &Candidate::kernel);
+  return kernels;
 }
 
-const SymbolTable<VariableRef>& Module::State::variables() const {
-  std::call_once(variables_built_, [&] {
-    build(variables_, images, &Image::variables, [](const Variable& variable) {
-      return variable.space != Space::shared && variable.linkage != Linkage::external;
-    });
-  });
-  return variables_;
-}
-
-const std::string& Module::source() const noexcept { return state_->source; }
-
-std::span<const Image> Module::images() const noexcept { return state_->images; }
-
-std::span<const UnreadImage> Module::unread_images() const noexcept { return state_->unread; }
-
-std::size_t Module::kernel_count() const { return state_->kernels().groups.size(); }
-
-std::span<const Definition> Module::definitions_at(std::size_t index) const {
-  if (index >= kernel_count()) {
-    throw Error(ErrorCode::usage, fmt::format("there is no kernel {}; the module has {}", index, kernel_count()));
-  }
-  return state_->kernels().groups[index];
-}
-
-Kernel Module::kernel_at(std::size_t index) const {
-  const std::span<const Definition> definitions = definitions_at(index);
-  return {state_, {definitions.begin(), definitions.end()}};
-}
-
-std::vector<Kernel> Module::kernels() const {
-  std::vector<Kernel> all;
-  all.reserve(kernel_count());
-  for (std::size_t i = 0; i < kernel_count(); ++i) all.push_back(kernel_at(i));
-  return all;
+Kernel only_kernel(std::span<const Kernel> kernels) {
+  const Kernel& first = kernels.front();
+  if (kernels.size() == 1) return first;
+  Finding finding(Rule::kernel_ambiguous, first.name(),
+                  fmt::format("{} is ambiguous: {} translation units each have their own", backquoted(first.name()),
+                              kernels.size()),
+                  first.location(),
+                  "add the unit to the name, as in " + backquoted(with_unit(first.name(), first.unit())),
+                  Setting::kernel);
+  throw listing_error(std::move(finding), "candidate", kernels.size(),
+                      [&](std::size_t i) { return spelled(kernels[i]); });
 }
 
 std::vector<Kernel> Module::find(std::string_view name) const {
-  const auto& table = state_->kernels();
-  std::vector<std::size_t> indices;
-  if (has_parameter_list(name)) {
-    indices = matches_with_list(*this, table, name);
-  } else {
-    for (const auto& match : table.by_name->find(name)) indices.push_back(match.index);
-    if (indices.empty()) indices = best_matches(table, name);
+  const Query query(name);
+  if (query.name.empty()) return {};
+  std::vector<Candidate> candidates = candidates_in({this, 1}, query, nullptr, false);
+  if (!candidates.empty() && has_parameter_list(query.name)) {
+    const Score best = std::ranges::min(candidates, {}, &Candidate::score).score;
+    std::erase_if(candidates, [&](const Candidate& other) { return other.score != best; });
   }
   std::vector<Kernel> found;
-  found.reserve(indices.size());
-  for (const std::size_t index : indices) found.push_back(kernel_at(index));
+  std::ranges::transform(candidates, std::back_inserter(found), &Candidate::kernel);
   return found;
 }
 
-Kernel Module::kernel(std::string_view name) const {
-  const auto& table = state_->kernels();
-  std::vector<std::size_t> matches;
-  if (name.empty()) {
-    for (std::size_t i = 0; i < table.groups.size(); ++i) matches.push_back(i);
-  } else {
-    matches = has_parameter_list(name) ? matches_with_list(*this, table, name) : best_matches(table, name);
-  }
-  return only_kernel(*this, table, matches, name, state_->is_compiled);
-}
+Kernel Module::kernel(std::string_view name) const { return only_kernel(choose_kernels({this, 1}, name, nullptr)); }
 
 Kernel Module::kernel(const Prototype& declaration) const {
-  if (declaration.name.empty()) return kernel();
-  const auto& table = state_->kernels();
-  return only_kernel(*this, table, best_overloads(*this, table, declaration).best, declaration.name,
-                     state_->is_compiled);
+  return only_kernel(choose_kernels({this, 1}, {}, &declaration));
 }
 
 std::vector<VariableRef> Module::variable(std::string_view name) const {
-  const auto& table = state_->variables();
-  const std::vector<std::size_t> matches = best_matches(table, name);
-  if (matches.size() == 1) return table.groups[matches.front()];
-  const auto spell = [&](std::size_t index) { return source_name(table.groups[index].front().variable->symbol); };
-  if (matches.empty()) {
-    throw listing_error(ErrorCode::kernel_missing, source(), name,
-                        fmt::format("{} has no variable {}", printable(source()), backquoted(name)),
-                        table.by_name->nearest(name, 5), "nearest", spell, "");
+  const SymbolTable<VariableRef>& table = state_->variables();
+  std::vector<Match> matches = matches_in(table, Query(name), true);
+  const auto spell = [&](std::size_t index) {
+    return with_unit(source_name(table.definitions[index].front().variable->symbol), table.unit_of(index));
+  };
+  if (matches.empty() || name.empty()) {
+    const auto nearest = table.by_name->nearest(name);
+    throw listing_error({Rule::kernel_missing,
+                         std::string(name),
+                         fmt::format("{} has no variable {}", printable(source()), backquoted(name)),
+                         {source()}},
+                        "nearest", nearest.size(), [&](std::size_t i) { return spell(nearest[i].second); });
   }
-  throw listing_error(ErrorCode::kernel_ambiguous, source(), name,
-                      fmt::format("{} is ambiguous: {} variables match", backquoted(name), matches.size()), matches,
-                      "candidate", spell, "add its namespace or template arguments");
+  const cxx::Fit best = std::ranges::max(matches, {}, &Match::fit).fit;
+  std::erase_if(matches, [&](const Match& match) { return match.fit != best; });
+  if (matches.size() == 1) return table.definitions[matches.front().index];
+  throw listing_error({Rule::kernel_ambiguous,
+                       std::string(name),
+                       fmt::format("{} is ambiguous: {} variables match", backquoted(name), matches.size()),
+                       {source()},
+                       "add its namespace, template arguments or unit"},
+                      "candidate", matches.size(), [&](std::size_t i) { return spell(matches[i].index); });
 }
 
 }  // namespace ptxsig

@@ -25,14 +25,15 @@ class NameIndex {
   // In the order of the symbols.
   [[nodiscard]] std::vector<Match> find(std::string_view name) const;
 
-  // The symbols most like a name that matched none.
-  [[nodiscard]] std::vector<std::size_t> nearest(std::string_view name, std::size_t most) const;
+  // The distance and index of the symbols most like a name that matched none.
+  static constexpr std::size_t most_suggested = 5;
+  [[nodiscard]] std::vector<std::pair<std::size_t, std::size_t>> nearest(std::string_view name) const;
 
  private:
   struct Bucket {
     std::vector<std::size_t> members;
     std::once_flag parsed;
-    std::vector<cxx::Name> names;                                      // For each member.
+    std::vector<NameRef> names;                                        // For each member.
     std::unordered_map<std::string, std::vector<std::size_t>> by_key;  // To places in `members`.
   };
 

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "types/judge.hpp"
+#include "ptxsig/limits.hpp"
 
 namespace ptxsig {
 namespace {
 
-unsigned cost_of(const Param& kernel, const Param& caller) {
-  const Verdict verdict = judge(kernel, caller);
+unsigned cost_of(const Param& kernel, const Param& caller, Judge& judge) {
+  const Verdict verdict = judge.params(kernel, caller);
   const bool other_name = !kernel.name.empty() && !caller.name.empty() && kernel.name != caller.name;
-  return (verdict.error ? 8U : 0U) + (other_name ? 2U : 0U) + (verdict.other_sign || verdict.drops_const ? 1U : 0U);
+  return (verdict.error ? 8U : 0U) + (other_name ? 2U : 0U) + (verdict.has_warning() ? 1U : 0U);
 }
 
 // For each element of the shorter list, how many of the longer one are left out before its partner.
@@ -41,12 +41,13 @@ std::vector<std::size_t> cheapest_shifts(std::size_t shorter, std::size_t surplu
 
 }  // namespace
 
-std::vector<Pairing> pair_params(std::span<const Param> kernel, std::span<const Param> caller) {
+std::vector<Pairing> pair_params(std::span<const Param> kernel, std::span<const Param> caller, Judge& judge) {
   const bool kernel_is_longer = kernel.size() > caller.size();
   const std::size_t shorter = std::min(kernel.size(), caller.size());
   const std::size_t longer = std::max(kernel.size(), caller.size());
   const auto shifts = cheapest_shifts(shorter, longer - shorter, [&](std::size_t in_short, std::size_t in_long) {
-    return kernel_is_longer ? cost_of(kernel[in_long], caller[in_short]) : cost_of(kernel[in_short], caller[in_long]);
+    return kernel_is_longer ? cost_of(kernel[in_long], caller[in_short], judge)
+                            : cost_of(kernel[in_short], caller[in_long], judge);
   });
 
   std::vector<Pairing> pairs;
@@ -57,6 +58,22 @@ std::vector<Pairing> pair_params(std::span<const Param> kernel, std::span<const 
     pairs.push_back(kernel_is_longer ? Pairing{in_long, partner} : Pairing{partner, in_long});
   }
   return pairs;
+}
+
+Misfit misfit(std::span<const Param> kernel, std::span<const Param> caller, Judge& judge) {
+  if (kernel.size() != caller.size()) {
+    // Worse than any list of the right length, and the worse the further off it is.
+    return {.errors = limits::parameter_count + std::max(kernel.size(), caller.size()) -
+                      std::min(kernel.size(), caller.size())};
+  }
+  Misfit total;
+  for (std::size_t i = 0; i < kernel.size(); ++i) {
+    const Verdict verdict = judge.params(kernel[i], caller[i]);
+    total.errors += verdict.is_different() ? 1 : 0;
+    total.warnings += verdict.has_warning() ? 1 : 0;
+    total.other_spellings += kernel[i].type->name != caller[i].type->name ? 1 : 0;
+  }
+  return total;
 }
 
 }  // namespace ptxsig

@@ -1,37 +1,60 @@
 #pragma once
 
+#include <atomic>
+#include <list>
 #include <mutex>
-#include <optional>
-#include <unordered_map>
 
 #include "ptxsig/module.hpp"
-#include "signature/name_index.hpp"
+#include "signature/symbol_table.hpp"
+#include "support/mapped_file.hpp"
 
+// What lies behind a Module and a Kernel.
 namespace ptxsig {
 
-// The members of all images, grouped by symbol in order of first appearance.
-template <class Member>
-struct SymbolTable {
-  std::vector<std::vector<Member>> groups;
-  std::unordered_map<std::string_view, std::size_t> by_symbol;
-  std::optional<NameIndex> by_name;
+struct KernelState {
+  const ModuleState* module;
+  std::vector<Definition> definitions;
+  std::string_view unit;
+  Arch gpu;
+  Host host;
+  Signature signature;
+  std::shared_ptr<const KernelState>
+      origin{};                              // Null where the module, or the kernel that `on` was called for, keeps it.
+  mutable std::list<KernelState> on_gpus{};  // Guarded by the module's mutex.
 };
 
-struct Module::State {
+struct ModuleState {
   std::string source;
+  Host host = Host::linux_gnu;
   std::vector<Image> images;
   std::vector<UnreadImage> unread;
+  std::shared_ptr<const MappedFile> mapping;
   bool is_compiled = false;
+  mutable std::mutex mutex;
 
-  // Built on first use.
+  ModuleState() = default;
+  ModuleState(const ModuleState&) = delete;
+  ModuleState& operator=(const ModuleState&) = delete;
+  ~ModuleState();
+
+  // Each is made on first use, and kept.
   const SymbolTable<Definition>& kernels() const;
   const SymbolTable<VariableRef>& variables() const;
+  const KernelState& kernel_at(std::size_t index) const;
 
  private:
   mutable std::once_flag kernels_built_;
   mutable std::once_flag variables_built_;
   mutable SymbolTable<Definition> kernels_;
   mutable SymbolTable<VariableRef> variables_;
+  mutable std::vector<std::atomic<const KernelState*>> described_;
 };
+
+inline const ModuleState& module_state(const Module& module) noexcept { return *module.state_; }
+inline const KernelState& kernel_state(const Kernel& kernel) noexcept { return *kernel.state_; }
+
+// Describes a kernel by all of these definitions.
+KernelState describe_kernel(const ModuleState& module, std::vector<Definition> definitions, std::string_view unit,
+                            Arch gpu, Host host);
 
 }  // namespace ptxsig

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <glob.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,6 +13,7 @@
 
 #include "ptxsig/error.hpp"
 #include "ptxsig/limits.hpp"
+#include "support/mapped_file.hpp"
 #include "support/text.hpp"
 
 namespace ptxsig {
@@ -49,18 +49,32 @@ Bytes read_into_memory(int descriptor, const std::string& name, std::size_t capa
   }
 }
 
-FileContent read_descriptor(int descriptor, const std::string& name) {
+struct stat status_of(int descriptor, const std::string& name) {
   struct stat status{};
   if (::fstat(descriptor, &status) != 0) throw_system_error("read", name);
-  const auto size = static_cast<std::size_t>(status.st_size);
+  return status;
+}
+
+FileContent open_descriptor(int descriptor, const std::string& name, bool may_map) {
+  const struct stat status = status_of(descriptor, name);
   if (!S_ISREG(status.st_mode)) return {read_stream(descriptor, name)};
-  if (size < smallest_mapped || ::lseek(descriptor, 0, SEEK_CUR) != 0) {
-    return {read_into_memory(descriptor, name, size + 1)};
+  const auto size = static_cast<std::size_t>(status.st_size);
+  if (may_map && size >= smallest_mapped && ::lseek(descriptor, 0, SEEK_CUR) == 0) {
+    const auto mapping = std::make_shared<const MappedFile>(descriptor, status, name);
+    return {{mapping->bytes(), mapping}, mapping};
   }
-  void* start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  if (start == MAP_FAILED) throw_system_error("map", name);
-  const std::shared_ptr<void> owner(start, [size](void* mapping) { ::munmap(mapping, size); });
-  return {{{static_cast<const char*>(start), size}, owner}, true};
+  Bytes copy = read_into_memory(descriptor, name, size + 1);
+  const bool is_whole = size < smallest_mapped && copy.view.size() == size;  // One read took it all.
+  if (!is_whole && was_written(status, status_of(descriptor, name))) refuse_changed_file(name);
+  return {std::move(copy)};
+}
+
+void write_all(int descriptor, std::string_view bytes, const std::string& name) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) throw_system_error("write", name);
+    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
 }
 
 }  // namespace
@@ -69,13 +83,17 @@ Descriptor::~Descriptor() {
   if (number_ >= 0) ::close(number_);
 }
 
+void FileContent::require_unchanged() const {
+  if (mapping) mapping->require_unchanged();
+}
+
 std::string display_name(const std::string& path) { return path == "-" ? "<stdin>" : path; }
 
-FileContent read_file(const std::string& path) {
-  if (path == "-") return read_descriptor(STDIN_FILENO, display_name(path));
+FileContent open_file(const std::string& path, bool may_map) {
+  if (path == "-") return open_descriptor(STDIN_FILENO, display_name(path), may_map);
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (file.get() < 0) throw_system_error("open", path);
-  return read_descriptor(file.get(), path);
+  return open_descriptor(file.get(), path, may_map);
 }
 
 Bytes read_stream(int descriptor, const std::string& name) {
@@ -87,18 +105,6 @@ Bytes read_stream(int descriptor, const std::string& name) {
 Bytes owned_bytes(std::string bytes) {
   const auto owner = std::make_shared<const std::string>(std::move(bytes));
   return {*owner, owner};
-}
-
-void release_pages(std::string_view mapped) noexcept {
-  ::madvise(const_cast<char*>(mapped.data()), mapped.size(), MADV_DONTNEED);
-}
-
-void write_all(int descriptor, std::string_view bytes, const std::string& name) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) throw_system_error("write", name);
-    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
-  }
 }
 
 void write_file(const std::string& path, std::string_view bytes) {
@@ -135,6 +141,15 @@ std::vector<std::string> find_files(std::string_view folder, std::string_view pa
   }
   ::globfree(&found);
   return paths;
+}
+
+TemporaryFolder::TemporaryFolder() : path_((std::filesystem::temp_directory_path() / "ptxsig-XXXXXX").string()) {
+  if (::mkdtemp(path_.data()) == nullptr) throw_system_error("create", path_);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
 }
 
 void throw_system_error(std::string_view action, const std::string& name) {

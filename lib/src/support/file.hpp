@@ -4,9 +4,11 @@
 #include <string_view>
 #include <vector>
 
-#include "ptxsig/image.hpp"
+#include "ptxsig/bytes.hpp"
 
 namespace ptxsig {
+
+class MappedFile;
 
 // Owns a file descriptor.
 class Descriptor {
@@ -24,30 +26,43 @@ class Descriptor {
 
 struct FileContent {
   Bytes bytes;
-  bool mapped = false;
+  std::shared_ptr<const MappedFile> mapping{};  // Null where the bytes are a copy.
+
+  void require_unchanged() const;
 };
 
 // "<stdin>" for "-".
 std::string display_name(const std::string& path);
 
-// Maps a large regular file, and reads anything else. "-" is standard input.
-FileContent read_file(const std::string& path);
+// "-" is standard input. Only a large regular file is ever mapped.
+FileContent open_file(const std::string& path, bool may_map);
+
+inline Bytes read_file(const std::string& path) { return open_file(path, false).bytes; }
 
 // Reads until the end of the stream.
 Bytes read_stream(int descriptor, const std::string& name);
 
 Bytes owned_bytes(std::string bytes);
 
-// Lets go of the pages of a mapping that has been read; they come back from the page cache if needed.
-void release_pages(std::string_view mapped) noexcept;
-
-void write_all(int descriptor, std::string_view bytes, const std::string& name);
-
 // Replaces the file in one step, so that a full disk or a kill leaves the old one whole.
 void write_file(const std::string& path, std::string_view bytes);
 
 // The paths under `folder` that match a shell pattern, sorted. Only `pattern` may have wildcards.
 std::vector<std::string> find_files(std::string_view folder, std::string_view pattern);
+
+// A folder that is removed, with all that is in it, when this object is destroyed.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  std::string operator/(std::string_view name) const { return path_ + '/' + std::string(name); }
+
+ private:
+  std::string path_;
+};
 
 // Throws an I/O error with the text of errno.
 [[noreturn]] void throw_system_error(std::string_view action, const std::string& name);

@@ -38,17 +38,20 @@ std::string excerpt_text(const Excerpt& excerpt, std::size_t heading_width, std:
 
 }  // namespace
 
-Finding::Finding(Rule broken, std::string subject, std::string text, Location where, std::string advice)
+Finding::Finding(Rule broken, std::string subject, std::string text, Location where, std::string advice, Setting to_set)
     : rule(broken),
       severity(info(broken).severity),
       kernel(std::move(subject)),
       message(std::move(text)),
       location(std::move(where)),
-      help(std::move(advice)) {}
+      help(std::move(advice)),
+      setting(to_set) {}
 
 bool has_errors(const Findings& findings) noexcept {
   return std::ranges::find(findings, Severity::error, &Finding::severity) != findings.end();
 }
+
+void append(Findings& findings, Findings more) { std::ranges::move(more, std::back_inserter(findings)); }
 
 void sort_findings(Findings& findings) {
   std::ranges::stable_sort(findings, [](const Finding& a, const Finding& b) {

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <string>
 #include <string_view>
 #include <tao/pegtl.hpp>
+#include <utility>
 
 #include "support/syntax_fault.hpp"
 
@@ -29,6 +32,26 @@ bool run_grammar(std::string_view text, States&... states) {
   peg::memory_input<peg::tracking_mode::lazy, peg::eol::lf_crlf, const char*> input(text.data(), text.size(), "");
   return peg::parse<Grammar, Action, FaultControl>(input, states...);
 }
+
+// A string literal as a template argument.
+template <std::size_t N>
+struct Literal {
+  constexpr Literal(const char (&literal)[N]) { std::copy_n(literal, N - 1, characters.begin()); }
+  std::array<char, N - 1> characters{};
+};
+
+template <Literal Text, std::size_t... I>
+peg::string<Text.characters[I]...> string_rule(std::index_sequence<I...>);
+
+// A rule that matches exactly this text.
+template <Literal Text>
+using exactly = decltype(string_rule<Text>(std::make_index_sequence<Text.characters.size()>()));
+
+struct word_char : peg::ranges<'a', 'z', 'A', 'Z', '0', '9', '_', '_', '$', '$'> {};
+
+// A rule that matches any of these words, whole.
+template <Literal... Words>
+using any_word = peg::sor<peg::seq<exactly<Words>, peg::not_at<word_char>>...>;
 
 // An action that hands the matched text to a method of the state.
 template <auto Method>

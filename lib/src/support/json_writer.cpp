@@ -18,6 +18,12 @@ JsonWriter& JsonWriter::value(std::string_view text) {
   return raw({quoted.GetString(), quoted.GetSize()});
 }
 
+JsonWriter& JsonWriter::text_key(std::string_view name) {
+  value(name).needs_comma_ = false;
+  raw(": ").needs_comma_ = false;
+  return *this;
+}
+
 void JsonWriter::grow(std::size_t bytes) { buffer_.resize(2 * (size_ + bytes)); }
 
 JsonWriter& JsonWriter::line(std::size_t indent) {

@@ -3,8 +3,8 @@
 #include <mutex>
 #include <vector>
 
+#include "ptxsig/bytes.hpp"
 #include "ptxsig/error.hpp"
-#include "ptxsig/image.hpp"
 #include "support/syntax_fault.hpp"
 
 namespace ptxsig {

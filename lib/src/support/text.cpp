@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <fnmatch.h>
 #include <rapidjson/encodings.h>
 #include <rapidjson/memorystream.h>
 
@@ -88,8 +89,22 @@ std::string elided(std::string_view text, std::size_t width) {
 
 std::string backquoted(std::string_view text) { return '`' + printable(elided(text, 200)) + '`'; }
 
+std::string shown_name(std::string_view name) { return printable(elided(name, 100)); }
+
 std::string counted(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+bool matches_glob(const std::string& pattern, const std::string& text) noexcept {
+  return ::fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
+}
+
+std::string lower_case(std::string_view ascii) {
+  std::string lower(ascii);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
 }
 
 std::string hex(std::string_view bytes) {

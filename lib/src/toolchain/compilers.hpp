@@ -20,6 +20,9 @@ struct CompilerOutput {
   std::string compiler;
 };
 
+// With the compiler that the options choose. Throws where it fails.
+CompilerOutput run_compiler(CompileJob job, const CompileOptions& options);
+
 CompilerOutput run_nvcc(const std::string& nvcc, const CompileJob& job, const CompileOptions& options);
 CompilerOutput run_nvrtc(const std::vector<Toolkit>& toolkits, const CompileJob& job, const CompileOptions& options);
 

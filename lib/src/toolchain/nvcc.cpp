@@ -1,4 +1,3 @@
-#include <cstdlib>
 #include <filesystem>
 
 #include "ptxsig/error.hpp"
@@ -14,24 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class TemporaryFolder {
- public:
-  TemporaryFolder() : path_((fs::temp_directory_path() / "ptxsig-XXXXXX").string()) {
-    if (::mkdtemp(path_.data()) == nullptr) throw_system_error("create", path_);
-  }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  std::string operator/(std::string_view name) const { return fmt::format("{}/{}", path_, name); }
-
- private:
-  std::string path_;
-};
-
 std::string main_text(const CompileJob& job, const CompileOptions& options) {
   std::string text;
   if (job.path.empty()) {
@@ -39,15 +20,15 @@ std::string main_text(const CompileJob& job, const CompileOptions& options) {
   } else {
     const std::string path = fs::absolute(job.path).string();
     if (path.find_first_of("\"\n") != std::string::npos) {
-      throw Error(ErrorCode::usage,
-                  "nvcc cannot include a path with a double quote or a line break; use --compiler nvrtc", {job.name});
+      throw Error(ErrorCode::usage, "nvcc cannot include a path with a double quote or a line break; use NVRTC",
+                  {job.name}, Setting::compiler);
     }
     text = fmt::format("#include \"{}\"\n", path);
   }
   // Taking a kernel's address in host code makes nvcc instantiate it.
   for (std::size_t i = 0; i < options.instantiate.size(); ++i) {
     text +=
-        fmt::format("#line 1 \"--instantiate\"\nvoid* ptxsig_instance_{} = (void*)&{};\n", i, options.instantiate[i]);
+        fmt::format("#line 1 \"<instantiation>\"\nvoid* ptxsig_instance_{} = (void*)&{};\n", i, options.instantiate[i]);
   }
   return text;
 }
@@ -83,7 +64,7 @@ CompilerOutput run_nvcc(const std::string& nvcc, const CompileJob& job, const Co
   for (std::size_t i = 0; i < links.size(); ++i)
     output.log = replaced(output.log, links[i], options.include_folders[i]);
   if (!result.succeeded) return output;
-  output.ptx = read_file(folder / "source.ptx").bytes.view;
+  output.ptx = read_file(folder / "source.ptx").view;
   output.compiler += release_in(output.ptx);
   return output;
 }

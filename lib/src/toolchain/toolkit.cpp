@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 Version header_version(const std::string& header) {
   constexpr std::string_view macro = "#define CUDART_VERSION";
-  const Bytes bytes = read_file(header).bytes;
+  const Bytes bytes = read_file(header);
   const std::size_t at = bytes.view.find(macro);
   if (at == std::string_view::npos) return {};
   const std::string_view digits = trimmed(bytes.view.substr(at + macro.size(), 16));

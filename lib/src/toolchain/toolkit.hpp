@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "ptxsig/compile.hpp"
+#include "ptxsig/compile_options.hpp"
 
 namespace ptxsig {
 

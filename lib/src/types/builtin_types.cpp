@@ -33,7 +33,7 @@ class Scalars {
     const Type* type = found->second;
     // A narrower form follows the usual one.
     const bool is_long = name == "long" || name == "unsigned long";
-    if ((is_long && model.long_size == 4) || (name == "wchar_t" && model.wchar_size == 2)) ++type;
+    if ((is_long && model.long_size() == 4) || (name == "wchar_t" && model.wchar_size() == 2)) ++type;
     return static_type(*type);
   }
 
@@ -73,7 +73,7 @@ class Scalars {
       real("__nv_fp8_e4m3", 1, e4m3),
       real("__nv_fp8_e5m2", 1, e5m2),
       // Its alignment is 64 up to CUDA 12 and 128 from 13 on, so only the kernel can say.
-      {.kind = Kind::structure, .size = 128, .name = "CUtensorMap_st"},
+      {.kind = Kind::structure, .is_defined = true, .size = 128, .name = "CUtensorMap_st"},
   };
   std::unordered_map<std::string_view, const Type*> by_name_;
 };
@@ -89,6 +89,19 @@ template <std::size_t N>
 std::string_view look_up(const std::array<Pair, N>& table, std::string_view key) {
   const auto found = std::ranges::find(table, key, &Pair::first);
   return found != table.end() ? found->second : std::string_view();
+}
+
+TypeRef vector_of(const Type& element, std::uint32_t count, std::uint32_t align, std::string_view name,
+                  std::array<const char*, 4> members = {"x", "y", "z", "w"}) {
+  Type type{.kind = Kind::vector,
+            .size = element.size * count,
+            .align = align,
+            .count = count,
+            .name = std::string(name),
+            .element = &element};
+  type.fields.reserve(count);
+  for (std::uint32_t i = 0; i < count; ++i) type.fields.push_back({members.at(i), &element, i * element.size});
+  return make_type(std::move(type));
 }
 
 // float4, ulonglong2, double4_32a
@@ -118,7 +131,7 @@ TypeRef numbered_vector(std::string_view name, DataModel model) {
   const TypeRef element = scalars().find(look_up(elements, stem.substr(0, stem.size() - 1)), model);
   if (!element) return nullptr;
   const std::uint32_t natural_align = count == 3 ? element->align : std::min(element->align * count, 16U);
-  return vector_of(element, count, stated_align != 0 ? stated_align : natural_align, std::string(name));
+  return vector_of(*element, count, stated_align != 0 ? stated_align : natural_align, name);
 }
 
 TypeRef packed_vector(std::string_view name) {
@@ -139,7 +152,7 @@ TypeRef packed_vector(std::string_view name) {
   });
   const auto* found = std::ranges::find(table, name, &Packed::name);
   if (found == table.end()) return nullptr;
-  return vector_of(scalars().find(found->element, {}), found->count, found->align, std::string(name));
+  return vector_of(*scalars().find(found->element, {}), found->count, found->align, name);
 }
 
 // std::complex<T> and the forms in libcu++ and Thrust, which are aligned to their size.
@@ -151,10 +164,7 @@ TypeRef complex_type(std::string_view name) {
   if (!name.ends_with('>') || !name.substr(0, open + 1).ends_with(tag)) return nullptr;
   const TypeRef part = scalars().find(trimmed(name.substr(open + 1, name.size() - open - 2)), {});
   if (!part || part->kind != Kind::floating) return nullptr;
-  Type type = *vector_of(part, 2, is_standard ? part->align : 2 * part->align, std::string(name));
-  type.fields[0].name = "real";
-  type.fields[1].name = "imag";
-  return make_type(std::move(type));
+  return vector_of(*part, 2, is_standard ? part->align : 2 * part->align, name, {"real", "imag"});
 }
 
 std::string_view without_std(std::string_view name) {
@@ -242,8 +252,8 @@ std::string_view typedef_meaning(std::string_view name, DataModel model) {
   if (name == "CUdeviceptr" && model.pointer_size == 4) return "unsigned int";
   if (meaning == "ptr") meaning = model.pointer_size == 4 ? "int" : "64";
   if (meaning == "uptr") meaning = model.pointer_size == 4 ? "unsigned int" : "u64";
-  if (meaning == "64") return model.long_size == 8 ? "long" : "long long";
-  if (meaning == "u64") return model.long_size == 8 ? "unsigned long" : "unsigned long long";
+  if (meaning == "64") return model.long_size() == 8 ? "long" : "long long";
+  if (meaning == "u64") return model.long_size() == 8 ? "unsigned long" : "unsigned long long";
   return meaning;
 }
 
@@ -254,7 +264,10 @@ TypeRef builtin_or_typedef(std::string_view name, DataModel model) {
   TypeRef type = builtin_type(meaning, model);
   if (type->kind != Kind::integer) return type;
   // The typedef says what the integer is for: size_t and texture objects hold no address, whatever their width.
-  return renamed(*type, std::string(name), name == "CUdeviceptr" ? Role::address : Role::plain);
+  Type labelled = *type;
+  labelled.name = name;
+  labelled.role = name == "CUdeviceptr" ? Role::address : Role::plain;
+  return make_type(std::move(labelled));
 }
 
 bool is_type_keyword(std::string_view word) {
@@ -308,30 +321,14 @@ std::string_view keyword_type_name(std::span<const std::string_view> keywords) {
   return look_up(table, joined(sorted, " "));
 }
 
-TypeRef float_type(FloatFormat format) {
-  static const std::array<TypeRef, 3> common{builtin_type("double"), builtin_type("float"), builtin_type("__half")};
-  return common.at(static_cast<std::size_t>(format) - static_cast<std::size_t>(f64));
-}
-
-TypeRef vector_of(const TypeRef& element, std::uint32_t count, std::uint32_t align, std::string name) {
-  Type type{.kind = Kind::vector,
-            .size = element->size * count,
-            .align = align,
-            .count = count,
-            .name = std::move(name),
-            .element = element};
-  type.fields.reserve(count);
-  for (std::uint32_t i = 0; i < count; ++i) {
-    type.fields.push_back({count <= 4 ? std::string(1, "xyzw"[i]) : std::string(), element, i * element->size});
-  }
-  return make_type(std::move(type));
-}
-
-TypeRef renamed(const Type& type, std::string name, Role role) {
-  Type copy = type;
-  copy.name = std::move(name);
-  copy.role = role;
-  return make_type(std::move(copy));
+TypeRef float_type(std::uint32_t size) {
+  static const std::array<TypeRef, 3> by_size{builtin_type("__half"), builtin_type("float"), builtin_type("double")};
+  return by_size.at(size / 4);
 }
 
 }  // namespace ptxsig::cxx
+
+ptxsig::TypeRef ptxsig::type_named(std::string_view name) {
+  const std::string_view meaning = cxx::typedef_meaning(name);
+  return cxx::builtin_type(meaning.empty() ? name : meaning);
+}

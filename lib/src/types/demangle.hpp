@@ -5,8 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "types/builtin_types.hpp"
+#include "ptxsig/type.hpp"
 
+// What a mangled symbol says.
 namespace ptxsig::cxx {
 
 struct Demangled {
@@ -18,8 +19,14 @@ struct Demangled {
 // Empty where the symbol is not a C++ name, or is past the limits.
 std::optional<Demangled> demangle(std::string_view symbol, DataModel model = {});
 
+// One type, as `typeid` names it. Null where it cannot be read.
+TypeRef demangle_type(std::string_view mangled, DataModel model = {});
+
 // The demangled name alone, or else the symbol without its per-build prefix.
 std::string demangled_name(std::string_view symbol);
+
+// The same in parts.
+NameRef structured_name(std::string_view symbol);
 
 // The last identifier of the name: "fill" for img::fill<float>. It costs less than demangling.
 std::string_view base_name(std::string_view symbol);
@@ -30,10 +37,7 @@ std::string stable_symbol(std::string_view symbol);
 // The whole demangled declaration, for a symbol that has no stable form.
 std::string stable_declaration(std::string_view symbol);
 
-// A demangled name without the ordinals of its lambdas and unnamed types.
-std::string stable_name(std::string_view name);
-
-// Whether a variable is the compiler's or the CUDA headers' own, and not something that callers look up.
-bool is_compiler_variable(std::string_view symbol);
+// Under -rdc, nvcc prefixes a symbol of internal linkage with `__nv_static_<N>_`, N characters and `_`.
+std::string_view without_static_prefix(std::string_view symbol);
 
 }  // namespace ptxsig::cxx

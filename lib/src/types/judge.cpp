@@ -3,220 +3,228 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "ptxsig/limits.hpp"
 #include "support/text.hpp"
-#include "types/name.hpp"
+#include "types/judge_names.hpp"
+#include "types/member_walk.hpp"
 
 namespace ptxsig {
 namespace {
 
-bool is_sequence(const Type& type) { return type.kind == Kind::vector || type.kind == Kind::array; }
-
-// Known by name alone: a class, an enum or an undeclared typedef.
-bool is_bare_name(const Type& type) { return type.kind == Kind::opaque && type.is_named(); }
-
-bool is_unknown(const Type& type) { return type.kind == Kind::opaque && !type.is_named(); }
+Verdict different_unless(bool is_same) { return is_same ? Verdict{} : Verdict{Rule::param_kind}; }
 
 bool may_be_bool(const Type& type) {
   return type.kind == Kind::boolean || (type.kind == Kind::integer && !type.is_named());
 }
 
-std::string place_of(const Field& field) {
-  if (field.bit_width == 0) return fmt::format("at byte {}", field.offset);
-  return fmt::format("at bit {}, {} wide", field.offset * 8 + field.bit_offset, field.bit_width);
+// An enum's sign is the compiler's choice.
+bool have_other_signs(const Type& kernel, const Type& caller) {
+  const auto is_signed_by_choice = [](const Type& type) {
+    return type.sign != Sign::unknown && type.role != Role::enumeration;
+  };
+  return is_signed_by_choice(kernel) && is_signed_by_choice(caller) && kernel.sign != caller.sign;
 }
 
-// Fields pair by name, and those left over by order, which is what a rename leaves.
-std::vector<const Field*> partners_of(const std::vector<Field>& fields, const std::vector<Field>& others) {
-  std::unordered_map<std::string_view, std::size_t> by_name;
-  for (std::size_t i = 0; i < others.size(); ++i) {
-    if (!others[i].name.empty()) by_name.emplace(others[i].name, i);
-  }
-  std::vector<const Field*> partners(fields.size());
-  std::vector<bool> taken(others.size());
-  for (std::size_t i = 0; i < fields.size(); ++i) {
-    if (const auto same = by_name.extract(fields[i].name)) {
-      partners[i] = &others[same.mapped()];
-      taken[same.mapped()] = true;
-    }
-  }
-  std::size_t next = 0;
-  for (const Field*& partner : partners) {
-    while (next < others.size() && taken[next]) ++next;
-    if (partner == nullptr && next < others.size()) partner = &others[next++];
-  }
-  return partners;
+Verdict words(const Type& kernel, const Type& caller) {
+  const Kind other = (kernel.role == Role::word ? caller : kernel).kind;
+  if (other != Kind::pointer && other != Kind::integer && other != Kind::opaque) return {Rule::param_kind};
+  return {.doubt = Doubt::integer_or_address, .other_sign = have_other_signs(kernel, caller)};
 }
-
-class Judge {
- public:
-  explicit Judge(bool both_from_source) : both_from_source_(both_from_source) {}
-
-  Verdict verdict;
-
-  // Of two types with the same size.
-  std::optional<Rule> values(const Type& kernel, const Type& caller) {
-    if (kernel.role == Role::word || caller.role == Role::word) return words(kernel, caller);
-    if (is_unknown(kernel) || is_unknown(caller)) return pass("only the size is known, not the type");
-    if (is_bare_name(kernel) || is_bare_name(caller)) return bare_names(kernel, caller);
-    if (is_sequence(kernel) && is_sequence(caller)) {
-      return kernel.count == caller.count ? values(*kernel.element, *caller.element) : Rule::param_kind;
-    }
-    if (kernel.kind != caller.kind) return other_kinds(kernel, caller);
-    switch (kernel.kind) {
-      case Kind::pointer:
-        return pointers(kernel, caller);
-      case Kind::integer:
-        return integers(kernel, caller);
-      case Kind::floating:
-        return unless(kernel.format == caller.format, Rule::param_kind);
-      case Kind::structure:
-        return structures(kernel, caller);
-      default:
-        return std::nullopt;
-    }
-  }
-
- private:
-  static std::optional<Rule> unless(bool fits, Rule rule) { return fits ? std::nullopt : std::optional(rule); }
-
-  std::optional<Rule> names(const Type& kernel, const Type& caller) {
-    if (caller.kind == Kind::structure && !caller.fields.empty())
-      pass("the kernel has the type's name, but no fields to compare");
-    return unless(cxx::is_same_type_name(kernel.name, caller.name), Rule::param_kind);
-  }
-
-  std::optional<Rule> pass(const char* unchecked) {
-    if (verdict.unchecked == nullptr) verdict.unchecked = unchecked;
-    return std::nullopt;
-  }
-
-  void compare_signs(const Type& kernel, const Type& caller) {
-    if (kernel.sign != Sign::unknown && caller.sign != Sign::unknown && kernel.sign != caller.sign) {
-      verdict.other_sign = true;
-    }
-  }
-
-  std::optional<Rule> words(const Type& kernel, const Type& caller) {
-    const Type& other = kernel.role == Role::word ? caller : kernel;
-    if (other.kind == Kind::pointer) return pass("nothing shows that it is a pointer, or what it points to");
-    if (other.kind != Kind::integer && other.kind != Kind::opaque) return Rule::param_kind;
-    compare_signs(kernel, caller);
-    return pass("nothing shows whether it is an integer or a pointer");
-  }
-
-  std::optional<Rule> bare_names(const Type& kernel, const Type& caller) {
-    const Type& bare = is_bare_name(kernel) ? kernel : caller;
-    const Type& other = is_bare_name(kernel) ? caller : kernel;
-    // A cubin does not tell an enum from a small class.
-    if (bare.size != 0 && other.kind == Kind::integer && other.role != Role::enumeration) {
-      return pass("nothing shows that it is an enum");
-    }
-    if (!other.is_named()) return pass("its type has no name to compare");
-    return names(kernel, caller);
-  }
-
-  std::optional<Rule> other_kinds(const Type& kernel, const Type& caller) {
-    if (may_be_bool(kernel) && may_be_bool(caller)) return std::nullopt;
-    if ((kernel.kind == Kind::pointer && caller.role == Role::address) ||
-        (caller.kind == Kind::pointer && kernel.role == Role::address)) {
-      return pass("an address in an integer has no pointee type");
-    }
-    // Hand-written PTX may declare a struct as an array of its members' type.
-    if ((kernel.kind == Kind::array && caller.kind == Kind::structure))
-      return pass("only the size is known, not the type");
-    return Rule::param_kind;
-  }
-
-  std::optional<Rule> integers(const Type& kernel, const Type& caller) {
-    if (kernel.role == Role::enumeration && caller.role == Role::enumeration) {
-      return both_from_source_ || !kernel.is_named() || !caller.is_named() ? std::nullopt : names(kernel, caller);
-    }
-    // An enum's sign is the compiler's choice.
-    if (kernel.role != Role::enumeration && caller.role != Role::enumeration) compare_signs(kernel, caller);
-    return std::nullopt;
-  }
-
-  std::optional<Rule> pointers(const Type& kernel, const Type& caller) {
-    if (!kernel.element || !caller.element) return pass("nothing shows what it points to");
-    const Type& expected = *kernel.element;
-    const Type& given = *caller.element;
-    // An alias may hide a const.
-    if (caller.read_only && !kernel.read_only && !expected.name_is_alias) verdict.drops_const = true;
-    if (expected.kind == Kind::void_type || given.kind == Kind::void_type) return std::nullopt;
-    if (is_unknown(expected) || is_unknown(given)) return pass("nothing shows what it points to");
-    if (expected.size != 0 && given.size != 0 && expected.size != given.size) {
-      const bool is_long = expected.kind == Kind::integer && expected.name == given.name;
-      if (is_long) return pass("the width of its pointee depends on the platform that compiled the kernel");
-      if (expected.name == given.name)
-        verdict.detail = fmt::format("it has {} bytes, not {}", expected.size, given.size);
-      return Rule::param_pointee;
-    }
-    return unless(!values(expected, given), Rule::param_pointee);
-  }
-
-  std::optional<Rule> structures(const Type& kernel, const Type& caller) {
-    if (!kernel.fields.empty() && !caller.fields.empty()) return fields(kernel, caller);
-    if (kernel.is_named() && caller.is_named()) return names(kernel, caller);
-    return pass("only the size is known, not the type");
-  }
-
-  std::optional<Rule> fields(const Type& kernel, const Type& caller) {
-    const std::vector<const Field*> partners = partners_of(kernel.fields, caller.fields);
-    for (std::size_t i = 0; i < partners.size(); ++i) {
-      const Field& field = kernel.fields[i];
-      const Field* other = partners[i];
-      if (other == nullptr) return wrong_field(fmt::format("the field {} is not passed", backquoted(field.name)));
-      if (field.offset != other->offset || field.bit_offset != other->bit_offset ||
-          field.bit_width != other->bit_width) {
-        return wrong_field(
-            fmt::format("the field {} is {}, not {}", backquoted(field.name), place_of(field), place_of(*other)));
-      }
-      if (field.type->size != other->type->size || values(*field.type, *other->type)) {
-        if (!verdict.detail.empty())
-          return wrong_field(fmt::format("in {}, {}", backquoted(field.name), verdict.detail));
-        return wrong_field(fmt::format("the field {} is {}, not {}", backquoted(field.name),
-                                       backquoted(to_string(*field.type)), backquoted(to_string(*other->type))));
-      }
-    }
-    for (const Field& extra : caller.fields) {
-      if (partners.size() < caller.fields.size() && std::ranges::find(partners, &extra) == partners.end()) {
-        return wrong_field(fmt::format("the kernel has no field {}", backquoted(extra.name)));
-      }
-    }
-    return std::nullopt;
-  }
-
-  Rule wrong_field(std::string detail) {
-    verdict.detail = std::move(detail);
-    return Rule::param_fields;
-  }
-
-  bool both_from_source_;
-};
 
 }  // namespace
 
-Verdict judge(const Param& kernel, const Param& caller) {
-  const Type& expected = *kernel.type;
-  const Type& given = *caller.type;
-  Judge judge(kernel.evidence == Evidence::source && caller.evidence == Evidence::source);
-  Verdict& verdict = judge.verdict;
-  const bool size_is_known = given.kind != Kind::opaque || given.size != 0;
-
-  if (given.role == Role::polymorphic) {
-    verdict.error = Rule::param_virtual;
-  } else if (size_is_known && kernel.size != caller.size) {
-    verdict.error = Rule::param_size;
-  } else if (kernel.align != 0 && caller.align != 0 && kernel.align != caller.align) {
-    verdict.error = Rule::param_align;
-  } else if (!size_is_known && given.is_named() && !expected.is_named()) {
-    verdict.needs_declaration = true;
-  } else if (!size_is_known && given.name_is_alias) {
-    verdict.unchecked = "its type is a template parameter";
-  } else {
-    verdict.error = judge.values(expected, given);
+std::string_view to_string(Doubt doubt) noexcept {
+  switch (doubt) {
+      // clang-format off
+    case Doubt::none: return "";
+    case Doubt::size_only: return "only the size is known, not the type";
+    case Doubt::integer_or_address: return "nothing shows whether it is an integer or a pointer, or what it points to";
+    case Doubt::pointee: return "nothing shows what it points to";
+    case Doubt::untyped_address: return "`void*`, or an address in an integer, has no pointee type to compare";
+    case Doubt::name_only: return "the type has a name, but no fields or enumerators to compare";
+    case Doubt::loose_name: return "the type's name leaves out a namespace or a template argument's value";
+    case Doubt::enum_or_class: return "nothing shows that it is an enum";
+    case Doubt::enumerator: return "the kernel's enum lacks one of the caller's enumerators";
+    case Doubt::template_parameter: return "its type is a template parameter";
+    case Doubt::pointee_alignment: return "the kernel may count on more alignment than the pointee's type has";
+    case Doubt::padding: return "a field that only one side has was taken for padding";
+    case Doubt::moved_name: return "the fields are grouped differently, and a name stands for other bytes";
+    case Doubt::union_member: return "nothing shows which member of a union is in use";
+    case Doubt::too_large: return "the types are too large or too deep to compare in full";
+      // clang-format on
   }
-  return std::move(verdict);
+  return "";
+}
+
+void Verdict::add(const Verdict& part) {
+  if (!error && (part.error || (part.has_warning() && !has_warning()))) detail = part.detail;
+  if (!error) error = part.error;
+  if (doubt == Doubt::none) doubt = part.doubt;
+  other_sign |= part.other_sign;
+  drops_const |= part.drops_const;
+}
+
+// What was concluded from an assumption holds only if all turned out the same.
+template <class Compare>
+Verdict Judge::from_the_top(Compare compare) {
+  steps_ = 0;
+  has_assumed_ = false;
+  known_in_order_.clear();
+  Verdict verdict = compare();
+  if (has_assumed_ && (verdict.outcome() != Verdict::Outcome::same || verdict.has_warning())) forget_since(0);
+  return verdict;
+}
+
+void Judge::forget_since(std::size_t known_count) {
+  for (; known_in_order_.size() > known_count; known_in_order_.pop_back()) known_.erase(known_in_order_.back());
+}
+
+Verdict Judge::params(const Param& kernel, const Param& caller) {
+  const Type& given = *caller.type;
+  const bool size_is_known = given.kind != Kind::opaque || given.size != 0;
+  if (given.role == Role::polymorphic) return {Rule::param_virtual};
+  if (size_is_known && kernel.size != caller.size) return {Rule::param_size};
+  if (kernel.align != 0 && caller.align != 0 && kernel.align != caller.align) return {Rule::param_align};
+  if (!size_is_known && given.name_is_alias) return {.doubt = Doubt::template_parameter};
+  return from_the_top([&] { return values(*kernel.type, given).verdict; });
+}
+
+Verdict Judge::types(const Type& kernel, const Type& caller) {
+  if (kernel.size != caller.size) return {Rule::param_size};
+  return from_the_top([&] { return values(kernel, caller).verdict; });
+}
+
+Verdict Judge::array(const Type& pointee, const Type& element) {
+  const bool is_filled = is_divisible(pointee) && element.size != 0 && pointee.size % element.size == 0;
+  return from_the_top([&] { return is_filled ? values(pointee, element).verdict : pointees(pointee, element); });
+}
+
+Judge::Comparison Judge::values(const Type& kernel, const Type& caller) {
+  if (is_unknown(kernel) || is_unknown(caller)) return {{.doubt = Doubt::size_only}};
+  const bool has_word = kernel.role == Role::word || caller.role == Role::word;
+  if (kernel.size == caller.size || kernel.size == 0 || caller.size == 0) {
+    if (!has_word && (is_known_by_name(kernel) || is_known_by_name(caller))) return {judge_names(kernel, caller)};
+  }
+  if (depth_ >= limits::type_depth) return {{.doubt = Doubt::too_large}};
+  ++depth_;
+  const bool has_aggregate = is_divisible(kernel) || is_divisible(caller) || is_union(kernel) || is_union(caller);
+  Comparison result = has_aggregate ? aggregates(kernel, caller) : Comparison{scalars(kernel, caller)};
+  --depth_;
+  return result;
+}
+
+Judge::Comparison Judge::aggregates(const Type& kernel, const Type& caller) {
+  const Pair pair(&kernel, &caller);
+  if (const auto [found, is_new] = known_.try_emplace(pair); !is_new) {
+    has_assumed_ |= !found->second;
+    return found->second.value_or(Comparison{});
+  }
+  known_in_order_.push_back(pair);
+  const bool has_union = kernel.size == caller.size && (is_union(kernel) || is_union(caller));
+  Comparison result = has_union ? Comparison{unions(kernel, caller)} : MemberWalk(*this, kernel, caller).run();
+  if (!result.verdict.error) result.verdict.add(judge_template_arguments(kernel, caller));
+  return known_[pair].emplace(std::move(result));
+}
+
+Verdict Judge::scalars(const Type& kernel, const Type& caller) {
+  if (kernel.role == Role::word || caller.role == Role::word) return words(kernel, caller);
+  if (kernel.kind != caller.kind) {
+    const bool holds_address = (kernel.kind == Kind::pointer && caller.role == Role::address) ||
+                               (caller.kind == Kind::pointer && kernel.role == Role::address);
+    if (holds_address) return {.doubt = Doubt::untyped_address};
+    return different_unless(may_be_bool(kernel) && may_be_bool(caller));
+  }
+  if (kernel.kind == Kind::pointer) return pointers(kernel, caller);
+  if (kernel.kind == Kind::function) return functions(kernel, caller);
+  if (kernel.role == Role::enumeration && caller.role == Role::enumeration) return judge_enums(kernel, caller);
+  if (kernel.kind == Kind::integer) return {.other_sign = have_other_signs(kernel, caller)};
+  return different_unless(kernel.format == caller.format);
+}
+
+Verdict Judge::pointers(const Type& kernel, const Type& caller) {
+  if (kernel.element == nullptr || caller.element == nullptr) return {.doubt = Doubt::pointee};
+  Verdict verdict = pointees(*kernel.element, *caller.element);
+  if (verdict.error) verdict.error = Rule::param_pointee;
+  // An alias may hide a const.
+  verdict.drops_const |= caller.read_only && !kernel.read_only && !kernel.element->name_is_alias;
+  return verdict;
+}
+
+Verdict Judge::pointees(const Type& kernel, const Type& caller) {
+  if ((kernel.kind == Kind::void_type) != (caller.kind == Kind::void_type)) return {.doubt = Doubt::untyped_address};
+  if (is_unknown(kernel) || is_unknown(caller)) return {.doubt = Doubt::pointee};
+  if (kernel.size != 0 && caller.size != 0 && kernel.size != caller.size) {
+    if (kernel.name != caller.name) return {Rule::param_pointee};
+    return {.error = Rule::param_pointee, .detail = fmt::format("it has {} bytes, not {}", kernel.size, caller.size)};
+  }
+  if ((kernel.kind == Kind::function) != (caller.kind == Kind::function)) return {Rule::param_pointee};
+  // An array with no bound is compared by its elements.
+  const auto is_open = [](const Type& type) { return type.kind == Kind::array && type.size == 0; };
+  if (is_open(kernel) || is_open(caller)) {
+    if (kernel.kind != caller.kind) return {.doubt = Doubt::pointee};
+    return pointees(*kernel.element, *caller.element);
+  }
+  Verdict verdict = values(kernel, caller).verdict;
+  if (caller.align != 0 && kernel.align > caller.align) verdict.add({.doubt = Doubt::pointee_alignment});
+  return verdict;
+}
+
+Verdict Judge::functions(const Type& kernel, const Type& caller) {
+  if (kernel.fields.size() != caller.fields.size()) return {Rule::param_kind};
+  const auto is_void = [](const Type* type) { return type->kind == Kind::void_type; };
+  if (is_void(kernel.element) != is_void(caller.element)) return {Rule::param_kind};
+  Verdict verdict = pointees(*kernel.element, *caller.element);
+  for (std::size_t i = 0; i < kernel.fields.size(); ++i) {
+    // The kernel is the one that calls, so here it passes and the caller's function takes.
+    verdict.add(pointees(*caller.fields[i].type, *kernel.fields[i].type));
+  }
+  return verdict;
+}
+
+// The verdict on the first member that has the size and the meaning of `other`.
+std::optional<Verdict> Judge::member_like(const Type& union_type, const Type& other, bool union_is_kernels) {
+  for (const Field& member : union_type.fields) {
+    if (++steps_ > limits::comparison_steps) return Verdict{.doubt = Doubt::too_large};
+    if (member.type->size != other.size) continue;
+    const std::size_t known_count = known_in_order_.size();
+    Verdict verdict = (union_is_kernels ? values(*member.type, other) : values(other, *member.type)).verdict;
+    if (!verdict.error) return verdict;
+    if (has_assumed_) forget_since(known_count);
+  }
+  return std::nullopt;
+}
+
+// The kernel's union must have each member that the caller may set. It may have more.
+Verdict Judge::unions(const Type& kernel, const Type& caller) {
+  if (!is_union(kernel) || !is_union(caller)) {
+    const Type& union_type = is_union(kernel) ? kernel : caller;
+    const bool is_filled =
+        std::ranges::any_of(union_type.fields, [&](const Field& f) { return f.type->size == kernel.size; });
+    std::optional<Verdict> verdict = member_like(union_type, is_union(kernel) ? caller : kernel, is_union(kernel));
+    if (!verdict && is_filled) return {Rule::param_kind};
+    verdict.emplace(verdict.value_or(Verdict{})).add({.doubt = Doubt::union_member});
+    return *verdict;
+  }
+  std::unordered_map<std::string_view, const Field*> by_name;
+  for (const Field& member : kernel.fields) {
+    if (!member.name.empty()) by_name.emplace(member.name, &member);
+  }
+  Verdict verdict;
+  for (const Field& given : caller.fields) {
+    const auto found = by_name.find(given.name);
+    if (found != by_name.end()) {
+      const Field& expected = *found->second;
+      const bool is_resized = expected.bit_width != given.bit_width || expected.type->size != given.type->size;
+      const Verdict part = is_resized ? Verdict{Rule::param_kind} : values(*expected.type, *given.type).verdict;
+      verdict.add(in_field(part, given.name, to_string(*expected.type), to_string(*given.type)));
+    } else {
+      const Verdict missing{.error = Rule::param_fields,
+                            .detail = "the kernel has no member " + backquoted(given.name)};
+      verdict.add(member_like(kernel, *given.type, true).value_or(missing));
+    }
+    if (verdict.error) break;
+  }
+  return verdict;
 }
 
 }  // namespace ptxsig

@@ -18,6 +18,7 @@ using itanium::Node;
 // Stored just before each node, and summed up from its children as it is made.
 struct alignas(std::max_align_t) NodeFacts {
   std::uint32_t printed_size = 0;  // An upper bound; substitutions let it grow exponentially.
+  std::uint32_t name_number = 0;   // For the demangler, which makes a name for each node only once.
   std::uint16_t depth = 0;
   std::uint16_t pack_size = 0;
   bool mentions_parameter = false;  // Some part was written as a template parameter.
@@ -29,6 +30,11 @@ inline NodeFacts& facts_of(const Node* node) {
   return const_cast<NodeFacts*>(reinterpret_cast<const NodeFacts*>(node))[-1];
 }
 
+template <class T>
+const T* node_as(const Node* node) {
+  return node->getKind() == itanium::NodeKind<T>::Kind ? static_cast<const T*>(node) : nullptr;
+}
+
 class NodeArena {
  public:
   void reset() {
@@ -38,12 +44,11 @@ class NodeArena {
 
   [[nodiscard]] bool past_limit() const noexcept { return past_limit_; }
 
-  void* allocateNodeArray(std::size_t count) {
-    return memory_.allocate(count * sizeof(void*) + 1);
-  }  // NOLINT: LLVM's name
+  // LLVM calls these two by name.
+  void* allocateNodeArray(std::size_t count) { return memory_.allocate(count * sizeof(void*) + 1); }
 
   template <class T, class... Arguments>
-  T* makeNode(Arguments&&... arguments) {  // NOLINT: LLVM's name
+  T* makeNode(Arguments&&... arguments) {
     constexpr std::uint64_t punctuation = 16;
     Sum sum;
     (sum.add(arguments), ...);
@@ -125,14 +130,9 @@ class MangledParser : public itanium::AbstractManglingParser<MangledParser, Node
 
   void start(std::string_view symbol) {
     reset(symbol.data(), symbol.data() + symbol.size());
-    start_ = symbol.data();
     ForwardTemplateRefs.clear();
     OuterTemplateParams.clear();
     internal_marks_.clear();
-  }
-
-  [[nodiscard]] bool is_in_symbol(const char* text) const noexcept {
-    return std::less_equal()(start_, text) && std::less_equal()(text, Last);
   }
 
   // Where the symbol has an `L` for internal linkage, which clang writes and nvcc does not.
@@ -181,7 +181,6 @@ class MangledParser : public itanium::AbstractManglingParser<MangledParser, Node
   }
 
  private:
-  const char* start_ = nullptr;
   std::size_t depth_ = 0;
   std::vector<const char*> internal_marks_;
 };

@@ -2,43 +2,37 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
-// C++ names in a form that is the same however a demangler, a compiler or a person spells them.
+#include "ptxsig/name.hpp"
+
+// Reading and comparing C++ names.
 namespace ptxsig::cxx {
 
-struct Name;
+inline NameRef make_name(Name name) { return std::make_shared<const Name>(std::move(name)); }
 
-struct Segment {
-  Segment(std::string text);
+// For names that exist only as text. It never fails: what it does not understand stays as it is.
+NameRef parse_name(std::string_view text, bool is_complete);
 
-  std::string word;
-  bool has_arguments = false;
-  std::vector<Name> arguments;
+// Whether it is a namespace that source code never names: anonymous, inline and versioned, or nvcc's own.
+bool is_invisible_scope(std::string_view word);
+
+// Whether it is the namespace into which CUB and Thrust write their version and the list of architectures.
+bool is_library_build_scope(std::string_view word);
+
+// `name` as the scope of another, which passes over an invisible one.
+inline NameRef as_scope(const NameRef& name) { return name && is_invisible_scope(name->word) ? name->scope : name; }
+
+// 2 for ns::Box.
+std::size_t depth_of(const Name* name);
+
+// How well two names agree, worst first.
+enum class Fit : std::uint8_t {
+  none,
+  doubtful,  // Only if an enumerator has that value, or that namespace is inline.
+  partial,   // One leaves out namespaces or template arguments.
+  full,
 };
 
-// A qualified name, a type or a literal.
-struct Name {
-  std::vector<Segment> path;  // Without anonymous and inline namespaces.
-  std::string suffix;         // Qualifiers and declarators: "const*".
-  bool is_rooted = false;     // Written with a leading "::".
-
-  // Never fails: what it does not understand stays as text.
-  static Name parse(std::string_view text);
-
-  // The innermost `segments` words, with or without the last one's arguments. Names that match have equal keys.
-  [[nodiscard]] std::string key(std::size_t segments, bool with_arguments) const;
-};
-
-// How well a query fits a name, worst first.
-enum class Fit : std::uint8_t { none, partial, full };
-
-Fit fit(const Name& query, const Name& name);
-
-// Whether two spellings can name one type. Either may leave out namespaces and default arguments.
-bool is_same_type_name(std::string_view a, std::string_view b);
-
-// Whether it is, or depends on, a lambda or a local or unnamed class, which source code cannot spell.
-bool is_unspeakable(std::string_view name);
+Fit fit(const Name& a, const Name& b);
 
 }  // namespace ptxsig::cxx

@@ -8,9 +8,11 @@
 #include "support/lines.hpp"
 #include "support/text.hpp"
 #include "types/builtin_types.hpp"
+#include "types/name.hpp"
 #include "types/prototype_grammar.hpp"
 #include "types/type.hpp"
 
+// Prototype::parse: collects what the grammar matches, then gives each parameter its type.
 namespace ptxsig {
 namespace {
 
@@ -22,15 +24,15 @@ struct Written {
   std::vector<bool> is_const{false};  // Of the base type, then of each pointer.
   std::vector<std::uint64_t> bounds;
   bool has_inner_pointer = false;
-  bool is_function = false;
+  std::string_view function_params;  // With their parentheses, for a pointer to a function.
 };
 
 // Each method takes the matched text and is named after its rule.
 struct Collector {
-  Prototype prototype;
-  std::vector<Written> params;
-  Written current;
-  std::set<std::string_view> template_parameters;
+  Prototype prototype{};
+  std::vector<Written> params{};
+  Written current{};
+  std::set<std::string_view> template_parameters{};
   std::size_t depth = 0;
 
   void enter_brackets(const char* where) {
@@ -46,7 +48,7 @@ struct Collector {
   void indirection(std::string_view /*match*/) { current.is_const.push_back(false); }
   void param_name(std::string_view match) { current.name = match; }
   void inner_pointer(std::string_view /*match*/) { current.has_inner_pointer = true; }
-  void function_params(std::string_view /*match*/) { current.is_function = true; }
+  void function_params(std::string_view match) { current.function_params = match; }
   void extern_c(std::string_view /*match*/) { prototype.extern_c = true; }
   void function_name(std::string_view match) { prototype.name = match; }
 
@@ -104,7 +106,7 @@ PTXSIG_ACTION(param);
 
 class Resolver {
  public:
-  Resolver(const Collector& collected, const TypeTable& types, cxx::DataModel model)
+  Resolver(const Collector& collected, const TypeTable& types, DataModel model)
       : collected_(collected), types_(types), model_(model) {}
 
   [[nodiscard]] std::vector<Param> params() const {
@@ -136,7 +138,17 @@ class Resolver {
   [[nodiscard]] TypeRef base_type(std::string_view name) const {
     if (const auto declared = types_.find(name); declared != types_.end()) return declared->second;
     if (TypeRef builtin = cxx::builtin_or_typedef(name, model_)) return builtin;
-    return named_type(std::string(name), mentions_template_parameter(name));
+    if (mentions_template_parameter(name)) return alias_type(std::string(name));
+    return named_type(std::string(name), cxx::parse_name(name, false), Evidence::prototype);
+  }
+
+  [[nodiscard]] TypeRef function_type(const TypeRef& result, std::string_view list) const {
+    if (contains(list, "...")) return alias_type("function");
+    Collector inner{.template_parameters = collected_.template_parameters};
+    run_grammar<cxx::grammar::prototype, Action>(list, inner);
+    std::vector<TypeRef> types;
+    for (const Param& param : Resolver(inner, types_, model_).params()) types.push_back(param.type);
+    return function_of(result, std::move(types), Evidence::prototype);
   }
 
   [[nodiscard]] TypeRef type_of(const Written& written) const {
@@ -144,24 +156,24 @@ class Resolver {
     for (std::size_t i = 0; i + 1 < written.is_const.size(); ++i) {
       type = pointer_to(type, written.is_const[i], model_.pointer_size);
     }
-    if (written.is_function) return pointer_to(named_type("function", true), false, model_.pointer_size);
+    if (!written.function_params.empty()) {
+      return pointer_to(function_type(type, written.function_params), false, model_.pointer_size);
+    }
     // The outermost array of a parameter is a pointer to its first element.
     const std::size_t decayed = written.has_inner_pointer || written.bounds.empty() ? 0 : 1;
     for (std::size_t i = written.bounds.size(); i > decayed; --i) type = array_of(type, written.bounds[i - 1]);
     if (written.has_inner_pointer || decayed != 0)
       return pointer_to(type, written.is_const.back(), model_.pointer_size);
-    return type->kind == Kind::array ? pointer_to(type->element, written.is_const.back(), model_.pointer_size) : type;
+    return type->kind == Kind::array ? pointer_to(element_of(type), written.is_const.back(), model_.pointer_size)
+                                     : type;
   }
 
   const Collector& collected_;
   const TypeTable& types_;
-  cxx::DataModel model_;
+  DataModel model_;
 };
 
-}  // namespace
-
-Prototype Prototype::parse(std::string_view text, Host host, const TypeTable& types) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+Prototype parse_under(DataModel model, std::string_view text, const TypeTable& types) {
   try {
     if (text.size() > limits::prototype_length) {
       throw SyntaxFault{text.data(), fmt::format("it is longer than the limit of {} bytes", limits::prototype_length),
@@ -169,21 +181,35 @@ Prototype Prototype::parse(std::string_view text, Host host, const TypeTable& ty
     }
     Collector collected;
     run_grammar<cxx::grammar::prototype, Action>(text, collected);
-    collected.prototype.params = Resolver(collected, types, cxx::DataModel::of(host, 8)).params();
-    collected.prototype.params_32_bit = Resolver(collected, types, cxx::DataModel::of(host, 4)).params();
+    collected.prototype.params = Resolver(collected, types, model).params();
     return std::move(collected.prototype);
   } catch (const SyntaxFault& fault) {
     throw error_at("<prototype>", text, fault);
   }
 }
 
+void add_undeclared_types(const Type& type, std::set<std::string>& names) {
+  if (type.kind == Kind::opaque && type.is_named()) names.insert(type.name);
+  if (type.element != nullptr) add_undeclared_types(*type.element, names);
+  if (type.kind != Kind::function) return;
+  for (const Field& param : type.fields) add_undeclared_types(*param.type, names);
+}
+
+}  // namespace
+
+Prototype Prototype::parse(std::string_view text, std::optional<Host> host, const TypeTable& types) {
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  Prototype prototype = parse_under({host.value_or(Host::linux_gnu)}, text, types);
+  prototype.host = host;
+  prototype.params_under = [text = std::string(text), types](DataModel model) {
+    return parse_under(model, text, types).params;
+  };
+  return prototype;
+}
+
 std::vector<std::string> Prototype::undeclared_types() const {
   std::set<std::string> names;
-  for (const Param& param : params) {
-    const Type* type = param.type.get();
-    while (type->element) type = type->element.get();
-    if (type->kind == Kind::opaque && type->is_named()) names.insert(type->name);
-  }
+  for (const Param& param : params) add_undeclared_types(*param.type, names);
   return {names.begin(), names.end()};
 }
 

@@ -20,13 +20,19 @@ struct deeper : Rule {
   }
 };
 
-#define PTXSIG_WORD TAO_PEGTL_KEYWORD
-
 // clang-format off
-struct rest_of_comment : until<string<'*', '/'>> {};
-struct comment : sor<seq<two<'/'>, until<eolf>>, if_must<string<'/', '*'>, rest_of_comment>> {};
+// White space and comments. A token takes the white space after it.
+struct rest_of_comment : until<exactly<"*/">> {};
+struct comment : sor<seq<exactly<"//">, until<eolf>>, if_must<exactly<"/*">, rest_of_comment>> {};
 struct gap : star<sor<space, comment, seq<one<'\\'>, eol>>> {};
-struct quoted : sor<seq<one<'"'>, until<one<'"'>>>, seq<one<'\''>, opt<one<'\\'>>, any, one<'\''>>> {};
+template <class Rule> using token = seq<Rule, gap>;
+template <class... Rules> using tokens = star<token<sor<Rules...>>>;
+template <char... Cs> using mark = token<one<Cs...>>;
+
+// Brackets, whose content is passed over.
+struct string_literal : seq<one<'"'>, until<one<'"'>>> {};
+struct character_literal : seq<one<'\''>, opt<one<'\\'>>, any, one<'\''>> {};
+struct quoted : sor<string_literal, character_literal> {};
 struct bracketed;
 struct inner : sor<comment, quoted, bracketed, not_one<'(', ')', '[', ']', '{', '}'>> {};
 struct close_paren : one<')'> {};
@@ -35,51 +41,66 @@ struct close_brace : one<'}'> {};
 struct close_angle : one<'>'> {};
 struct parens : seq<one<'('>, deeper<star<inner>>, must<close_paren>> {};
 struct squares : seq<one<'['>, deeper<star<inner>>, must<close_square>> {};
-struct bracketed : sor<parens, squares, seq<one<'{'>, deeper<star<inner>>, must<close_brace>>> {};
-struct angles : seq<one<'<'>, deeper<star<sor<angles, seq<not_at<one<'>'>>, inner>>>>, must<close_angle>> {};
+struct braces : seq<one<'{'>, deeper<star<inner>>, must<close_brace>> {};
+struct bracketed : sor<parens, squares, braces> {};
+struct angles : seq<one<'<'>, deeper<star<sor<angles, seq<not_at<close_angle>, inner>>>>, must<close_angle>> {};
 
-struct attribute_name : sor<PTXSIG_WORD("__attribute__"), PTXSIG_WORD("__declspec"), PTXSIG_WORD("__launch_bounds__"), PTXSIG_WORD("__cluster_dims__"), PTXSIG_WORD("__block_size__"), PTXSIG_WORD("__maxnreg__")> {};
-struct attribute : sor<seq<attribute_name, gap, parens>, seq<at<two<'['>>, squares>> {};
-struct restrict_word : sor<PTXSIG_WORD("__restrict__"), PTXSIG_WORD("__restrict"), PTXSIG_WORD("restrict")> {};
-struct tag_word : sor<PTXSIG_WORD("struct"), PTXSIG_WORD("class"), PTXSIG_WORD("union"), PTXSIG_WORD("enum"), PTXSIG_WORD("typename")> {};
-struct no_effect : sor<restrict_word, tag_word, attribute, PTXSIG_WORD("volatile"), PTXSIG_WORD("register"), PTXSIG_WORD("__grid_constant__")> {};
-struct const_word : PTXSIG_WORD("const") {};
-struct qualifiers : star<sor<const_word, no_effect>, gap> {};
+// const, and the words that change no byte.
+struct launch_attribute : any_word<"__launch_bounds__", "__cluster_dims__", "__block_size__", "__maxnreg__"> {};
+struct attribute_name : sor<any_word<"__attribute__", "__declspec">, launch_attribute> {};
+struct attribute : sor<seq<token<attribute_name>, parens>, seq<at<exactly<"[[">>, squares>> {};
+struct restrict_word : any_word<"__restrict__", "__restrict", "restrict"> {};
+struct tag_word : any_word<"struct", "class", "union", "enum", "typename"> {};
+struct no_effect : sor<restrict_word, tag_word, attribute, any_word<"volatile", "register", "__grid_constant__">> {};
+struct const_word : any_word<"const"> {};
+struct qualifiers : tokens<const_word, no_effect> {};
 
-struct anonymous_scope : sor<TAO_PEGTL_STRING("(anonymous namespace)"), TAO_PEGTL_STRING("<unnamed>")> {};
-struct segment : sor<anonymous_scope, seq<not_at<PTXSIG_WORD("void"), gap, two<':'>>, identifier, opt<gap, angles>>> {};
-struct qualified_name : seq<opt<two<':'>, gap>, segment, star<gap, two<':'>, gap, segment>> {};
-struct type_keyword : sor<PTXSIG_WORD("int"), PTXSIG_WORD("unsigned"), PTXSIG_WORD("signed"), PTXSIG_WORD("long"), PTXSIG_WORD("short"), PTXSIG_WORD("char"), PTXSIG_WORD("float"), PTXSIG_WORD("double"), PTXSIG_WORD("__int128"), PTXSIG_WORD("__int64")> {};
+// ::ns::Tile<float, 4>, or unsigned long
+struct scope_operator : token<exactly<"::">> {};
+struct anonymous_scope : sor<exactly<"(anonymous namespace)">, exactly<"<unnamed>">> {};
+struct void_before_root : seq<token<any_word<"void">>, scope_operator> {};
+struct segment : sor<anonymous_scope, seq<not_at<void_before_root>, identifier, opt<gap, angles>>> {};
+struct qualified_name : seq<opt<scope_operator>, segment, star<gap, scope_operator, segment>> {};
 struct type_name : qualified_name {};
-struct specifiers : seq<qualifiers, sor<plus<type_keyword, gap, qualifiers>, seq<type_name, gap, qualifiers>>> {};
+struct integer_keyword : any_word<"int", "unsigned", "signed", "long", "short", "char", "__int128", "__int64"> {};
+struct type_keyword : sor<integer_keyword, any_word<"float", "double">> {};
+struct specifiers : seq<qualifiers, sor<plus<token<type_keyword>, qualifiers>, seq<token<type_name>, qualifiers>>> {};
 
-struct indirection : sor<one<'*'>, two<'&'>, one<'&'>> {};
-struct indirections : star<indirection, gap, qualifiers> {};
+// * const name[2][3], (*rows)[3], (*callback)(int)
+struct indirection : sor<one<'*'>, exactly<"&&">, one<'&'>> {};
 struct param_name : identifier {};
-struct array_bound : seq<not_at<two<'['>>, squares> {};
-struct array_bounds : star<array_bound, gap> {};
+struct inner_pointer : seq<mark<'('>, mark<'*', '&'>, disable<qualifiers>, opt<token<param_name>>, must<close_paren>> {};
 struct function_params : parens {};
-struct inner_pointer : seq<one<'('>, gap, one<'*', '&'>, gap, disable<qualifiers>, opt<param_name, gap>, must<close_paren>> {};
-struct declarator : seq<indirections, sor<seq<inner_pointer, gap, opt<function_params, gap>>, opt<param_name, gap>>, array_bounds, star<attribute, gap>> {};
-struct default_value : seq<one<'='>, star<sor<seq<identifier, at<one<'<'>, until<one<'>'>, not_one<'(', ')', '<'>>>, angles>, identifier, seq<not_at<one<','>>, inner>>>> {};
+struct direct_declarator : sor<seq<token<inner_pointer>, opt<token<function_params>>>, opt<token<param_name>>> {};
+struct array_bound : seq<not_at<exactly<"[[">>, squares> {};
+struct declarator : seq<star<token<indirection>, qualifiers>, direct_declarator, tokens<array_bound>, tokens<attribute>> {};
+
+// = Vec<int, 3>{}, where the comma does not end the parameter; or = a < b, where the next one does.
+struct template_id : seq<identifier, at<one<'<'>, until<one<'>'>, not_one<'(', ')', '<'>>>, angles> {};
+struct default_value : seq<one<'='>, star<sor<template_id, identifier, seq<not_at<one<','>>, inner>>>> {};
+
 struct param : seq<specifiers, declarator, opt<default_value>> {};
-struct params : seq<must<param>, star<one<','>, gap, must<param>>> {};
+struct params : list<must<param>, mark<','>> {};
 struct end_of_params : one<')'> {};
-struct param_list : seq<one<'('>, gap, sor<one<')'>, seq<params, must<end_of_params>>>> {};
+struct param_list : seq<mark<'('>, sor<mark<')'>, seq<params, token<must<end_of_params>>>>> {};
 
-struct extern_c : seq<PTXSIG_WORD("extern"), gap, TAO_PEGTL_STRING("\"C\""), opt<gap, one<'{'>>> {};
-struct template_head : seq<PTXSIG_WORD("template"), gap, angles> {};
-struct opens_params : seq<one<'('>, gap, not_at<one<'*', '&'>>> {};
-struct named_here : seq<not_at<attribute_name>, qualified_name, gap, not_at<anonymous_scope>, opens_params> {};
-struct head : star<not_at<named_here>, sor<extern_c, template_head, attribute, quoted, identifier, one<'*', '&'>>, gap> {};
+// extern "C" template <class T> __global__ void name(parameters) noexcept {
+struct extern_c : seq<token<any_word<"extern">>, exactly<"\"C\"">, opt<gap, one<'{'>>> {};
+struct template_head : seq<token<any_word<"template">>, angles> {};
+struct opens_params : seq<not_at<anonymous_scope>, mark<'('>, not_at<one<'*', '&'>>> {};
+struct name_and_params : seq<not_at<attribute_name>, token<qualified_name>, opens_params> {};
+struct head_item : sor<extern_c, template_head, attribute, quoted, identifier, one<'*', '&'>> {};
+struct head : star<not_at<name_and_params>, token<head_item>> {};
 struct function_name : qualified_name {};
-struct tail : star<sor<seq<one<'{'>, star<any>>, one<';', '}'>, attribute, PTXSIG_WORD("noexcept"), seq<string<'-', '>'>, gap, identifier>>, gap> {};
-struct declaration : seq<at<head, named_here>, head, function_name, gap, param_list, gap, tail> {};
-struct end : eof {};
-struct prototype : seq<gap, sor<eof, declaration, seq<not_at<anonymous_scope>, param_list, gap>, params>, opt<one<';'>, gap>, must<end>> {};
-// clang-format on
+struct function_body : seq<one<'{'>, star<any>> {};
+struct trailing_result : seq<token<exactly<"->">>, identifier> {};
+struct tail : tokens<function_body, one<';', '}'>, attribute, any_word<"noexcept">, trailing_result> {};
+struct declaration : seq<at<head, name_and_params>, head, token<function_name>, param_list, tail> {};
 
-#undef PTXSIG_WORD
+struct bare_list : sor<seq<not_at<anonymous_scope>, param_list>, params> {};
+struct end : eof {};
+struct prototype : seq<gap, sor<eof, declaration, bare_list>, opt<mark<';'>>, must<end>> {};
+// clang-format on
 
 }  // namespace ptxsig::cxx::grammar
 

@@ -1,9 +1,6 @@
 #include "types/type.hpp"
 
 #include <array>
-#include <map>
-#include <mutex>
-#include <tuple>
 
 #include "ptxsig/error.hpp"
 #include "ptxsig/limits.hpp"
@@ -17,64 +14,72 @@ std::string_view name_among(Enum value, const Names&... names) noexcept {
   return std::array<std::string_view, sizeof...(Names)>{names...}[static_cast<std::size_t>(value)];
 }
 
+// C writes bounds and parameter lists after the place of the name: float(*)[3], not float[3]*.
+std::size_t declarator_place(const Type& type) {
+  const Type* innermost = &type;
+  while (innermost->kind == Kind::array) innermost = innermost->element;
+  return std::min((innermost->kind == Kind::function ? innermost->element : innermost)->name.size(), type.name.size());
+}
+
 std::string pointer_name(const Type& pointee, bool read_only) {
   if (pointee.name.empty()) return {};
   if (pointee.kind == Kind::pointer) return pointee.name + (read_only ? " const*" : "*");
+  const std::size_t place = declarator_place(pointee);
   std::string name;
   name.reserve(pointee.name.size() + sizeof "const (*)");
-  name.append(read_only ? "const " : "").append(pointee.name);
-  const std::size_t bounds = pointee.kind == Kind::array ? name.find('[', name.rfind('>') + 1) : std::string::npos;
-  return bounds != std::string::npos ? std::move(name.insert(bounds, "(*)")) : std::move(name += '*');
+  name.append(read_only ? "const " : "").append(pointee.name, 0, place);
+  return name.append(place == pointee.name.size() ? "*" : "(*)").append(pointee.name, place);
 }
 
-TypeRef new_pointer(const TypeRef& pointee, bool read_only, std::uint32_t size) {
+}  // namespace
+
+TypeRef make_type(Type type, std::shared_ptr<const void> parts) {
+  const auto owner = std::make_shared<std::pair<Type, std::shared_ptr<const void>>>(std::move(type), std::move(parts));
+  return {owner, &owner->first};
+}
+
+TypeRef pointer_to(const TypeRef& pointee, bool read_only, std::uint32_t size) {
   return make_type({.kind = Kind::pointer,
                     .read_only = read_only,
                     .name_is_alias = pointee && pointee->name_is_alias,
                     .size = size,
                     .align = size,
                     .name = pointee ? pointer_name(*pointee, read_only) : "",
-                    .element = pointee});
-}
-
-}  // namespace
-
-TypeRef pointer_to(const TypeRef& pointee, bool read_only, std::uint32_t size) {
-  const bool is_static = pointee.use_count() == 0 && (!pointee || pointee->kind != Kind::pointer);
-  if (!is_static) return new_pointer(pointee, read_only, size);
-
-  // Most parameters point to one of a few static types, and those pointers become static too.
-  thread_local std::array<const Type*, 61> recent{};
-  const Type*& slot = recent[(std::hash<const Type*>()(pointee.get()) + (read_only ? 1 : 0)) % recent.size()];
-  if (slot == nullptr || slot->element != pointee || slot->read_only != read_only || slot->size != size) {
-    static std::mutex mutex;
-    static auto& all = *new std::map<std::tuple<const Type*, bool, std::uint32_t>, TypeRef>;
-    const std::scoped_lock lock(mutex);
-    TypeRef& pointer = all[{pointee.get(), read_only, size}];
-    if (!pointer) pointer = new_pointer(pointee, read_only, size);
-    slot = pointer.get();
-  }
-  return static_type(*slot);
+                    .element = pointee.get()},
+                   pointee);
 }
 
 TypeRef array_of(const TypeRef& element, std::uint64_t count) {
   std::uint64_t size = 0;
-  if (__builtin_mul_overflow(element->size, count, &size)) size = 0;
+  if (__builtin_mul_overflow(element->size, count, &size) || size > limits::variable_bytes) size = 0;
   std::string name = element->name;
-  const std::size_t bounds = element->kind == Kind::array ? name.find('[', name.rfind('>') + 1) : std::string::npos;
-  if (!name.empty()) name.insert(std::min(bounds, name.size()), fmt::format("[{}]", count));
+  if (!name.empty()) name.insert(declarator_place(*element), fmt::format("[{}]", count));
   return make_type({.kind = Kind::array,
                     .name_is_alias = element->name_is_alias,
                     .size = size,
                     .align = element->align,
                     .count = count,
                     .name = std::move(name),
-                    .element = element});
+                    .element = element.get()},
+                   element);
 }
 
-TypeRef named_type(std::string name, bool name_is_alias) {
-  return make_type({.name_is_alias = name_is_alias, .name = std::move(name)});
+TypeRef function_of(const TypeRef& result, std::vector<TypeRef> params, Evidence evidence) {
+  const std::string list = joined(params, ", ", [](const TypeRef& param) { return to_string(*param); });
+  Type function{.kind = Kind::function,
+                .evidence = evidence,
+                .name = fmt::format("{}({})", result->name, list),
+                .element = result.get()};
+  for (const TypeRef& param : params) function.fields.push_back({"", param.get()});
+  params.push_back(result);
+  return make_type(std::move(function), std::make_shared<std::vector<TypeRef>>(std::move(params)));
 }
+
+TypeRef named_type(std::string name, NameRef identity, Evidence evidence) {
+  return make_type({.evidence = evidence, .name = std::move(name), .identity = std::move(identity)});
+}
+
+TypeRef alias_type(std::string name) { return make_type({.name_is_alias = true, .name = std::move(name)}); }
 
 Param caller_param(std::string name, TypeRef type, Evidence evidence) {
   if (type->size > limits::parameter_bytes) {
@@ -84,13 +89,6 @@ Param caller_param(std::string name, TypeRef type, Evidence evidence) {
   const auto size = static_cast<std::uint32_t>(type->size);
   const std::uint32_t align = type->align;
   return {.name = std::move(name), .type = std::move(type), .size = size, .align = align, .evidence = evidence};
-}
-
-std::string declaration_of(const Param& param) {
-  std::string text = param.type->name;
-  if (text.empty() && param.declared != nullptr) text = to_string(*param.declared);
-  if (text.empty()) text = fmt::format("<{}>", to_string(*param.type));
-  return param.name.empty() ? text : text + ' ' + param.name;
 }
 
 Direction direction(const Type& type) noexcept {
@@ -118,11 +116,11 @@ std::string to_string(const Type& type) {
 }
 
 std::string_view to_string(Kind kind) noexcept {
-  return name_among(kind, "opaque", "pointer", "bool", "int", "float", "vector", "struct", "array", "void");
+  return name_among(kind, "opaque", "pointer", "bool", "int", "float", "vector", "struct", "array", "void", "function");
 }
 
 std::string_view to_string(Role role) noexcept {
-  return name_among(role, "", "word", "address", "enum", "union", "polymorphic");
+  return name_among(role, "", "word", "address", "enum", "union", "polymorphic", "empty");
 }
 
 std::string_view to_string(Sign sign) noexcept { return name_among(sign, "", "signed", "unsigned"); }
@@ -132,13 +130,38 @@ std::string_view to_string(FloatFormat format) noexcept {
 }
 
 std::string_view to_string(Evidence evidence) noexcept {
-  return name_among(evidence, "ptx", "symbol", "prototype", "source");
+  return name_among(evidence, "ptx", "body", "symbol", "prototype", "source", "debug");
 }
 
 std::string_view to_string(Direction direction) noexcept { return name_among(direction, "", "in", "inout"); }
 
-std::string to_string(const Signature& signature) {
-  return fmt::format("{}({})", signature.name, joined(signature.params, ", ", declaration_of));
+std::string_view to_string(Host host) noexcept { return name_among(host, "linux", "windows"); }
+
+std::string_view to_string(Space space) noexcept {
+  return name_among(space, "", "generic", "global", "const", "shared", "local");
+}
+
+std::string to_string(const PtxForm& form, std::uint32_t align) {
+  if (form.type.type_class == PtxClass::unrecorded) return {};
+  std::string text;
+  if (form.type.size != 0 && align > form.type.size * form.lanes) text += fmt::format(".align {} ", align);
+  if (form.lanes > 1) text += fmt::format(".v{} ", form.lanes);
+  text += form.type.name;
+  if (form.array_length != 0) text += fmt::format("[{}]", form.array_length);
+  if (form.points_to != Space::none) text += " .ptr";
+  if (form.points_to > Space::generic) text += fmt::format(" .{}", to_string(form.points_to));
+  return text;
+}
+
+std::string to_string(const Param& param) {
+  std::string text = param.type->name;
+  if (text.empty()) text = to_string(param.ptx, param.align);
+  if (text.empty()) text = fmt::format("<{}>", to_string(*param.type));
+  return param.name.empty() ? text : text + ' ' + param.name;
+}
+
+std::string argument_title(std::string_view kernel, std::size_t index, std::string_view name) {
+  return fmt::format("{}, argument {}{}", shown_name(kernel), index + 1, name.empty() ? "" : ' ' + backquoted(name));
 }
 
 }  // namespace ptxsig

@@ -7,8 +7,9 @@
 namespace ptxsig::command {
 
 int lint(const Options& options) {
-  const std::span<const Module> modules = load_modules(options.files, options);
-  return finish({"lint", ptxsig::lint(modules, options.lint), "linted " + counted(modules.size(), "file")}, options);
+  const Inputs& inputs = load_files(options);
+  return finish({"lint", ptxsig::lint(inputs, options.lint), "linted " + counted(inputs.modules.size(), "file")},
+                options);
 }
 
 }  // namespace ptxsig::command

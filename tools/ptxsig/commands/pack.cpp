@@ -3,6 +3,7 @@
 #include "formats/table.hpp"
 #include "inputs.hpp"
 #include "ptxsig/arguments.hpp"
+#include "ptxsig/error.hpp"
 #include "ptxsig/json_writer.hpp"
 #include "ptxsig/text.hpp"
 #include "terminal.hpp"
@@ -67,7 +68,12 @@ std::string json_of(const Arguments& arguments) {
 }  // namespace
 
 int pack(const Options& options) {
-  Arguments arguments(resolve(load_module(options), options.request));
+  const Inputs& inputs = load_files(options);
+  if (inputs.modules.size() != 1) {
+    throw Error(ErrorCode::usage, "the folder has several files of device code; name one", {options.files.front()});
+  }
+  Arguments arguments(resolve(inputs.modules.front(), options.request));
+  print_remarks(gaps_in(inputs));
   arguments.require_count(options.values.size());
   for (std::size_t i = 0; i < arguments.size(); ++i) arguments.set_text(i, options.values[i]);
   if (options.format == "hex") print(hex_of(arguments.bytes()) + '\n');

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "inputs.hpp"
+#include "ptxsig/diff.hpp"
 #include "ptxsig/json_writer.hpp"
 #include "ptxsig/text.hpp"
 #include "terminal.hpp"
@@ -8,13 +9,10 @@
 namespace ptxsig::command {
 
 int snapshot(const Options& options) {
-  const std::span<const Module> modules = load_modules(options.files, options);
-  for (const Module& module : modules) {
-    for (const Finding& unread : unread_findings(module))
-      print_remark(fmt::format("warning: {}: {}", module.source(), unread.message));
-  }
-  const Contract& contract =
-      kept(Contract::of(modules, folder_of(options.output), refiner_for(modules, options.request)));
+  const Inputs& inputs = load_files(options);
+  const std::span<const Module> modules = inputs.modules;
+  const auto& [contract, gaps] = kept(ptxsig::snapshot(inputs, options.output, options.request));
+  print_remarks(gaps);
   if (options.output == "-") {
     print(contract.lock_text());
     return fine;

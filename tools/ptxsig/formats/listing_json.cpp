@@ -3,9 +3,9 @@
 #include <unordered_map>
 
 #include "formats/listing.hpp"
+#include "formats/type_json.hpp"
+#include "ptxsig/json.hpp"
 #include "ptxsig/parallel.hpp"
-#include "signature/definitions.hpp"
-#include "signature/json.hpp"
 #include "terminal.hpp"
 
 namespace ptxsig::command {
@@ -23,7 +23,7 @@ struct Piece {
 
 class PieceWriter {
  public:
-  explicit PieceWriter(Arch gpu) : gpu_(gpu) {}
+  explicit PieceWriter(const Request& request) : gpu_(request.gpu), host_(request.options.host) {}
 
   std::string_view write(std::span<const Piece> pieces) {
     json_.restart(pieces.front().follows_sibling);
@@ -56,8 +56,9 @@ class PieceWriter {
   }
 
   void write_kernel(const Piece& piece) {
-    Signature signature = describe(*piece.image, *piece.entry, gpu_);
-    if (piece.refined != nullptr) keep_caller_evidence(signature, piece.refined->signature());
+    const Definition definition{piece.image, piece.entry};
+    const Signature signature =
+        piece.refined != nullptr ? piece.refined->signature_in(definition, gpu_) : describe(definition, gpu_, host_);
     json_.line(2).begin_object().field("symbol", signature.symbol).field("name", signature.name);
     json_.key("linkage").literal(to_string(piece.entry->linkage)).field("size", signature.size);
     write_bounds(json_, signature.bounds);
@@ -77,9 +78,10 @@ class PieceWriter {
   void write_params(JsonWriter& json, std::span<const Param> params) {
     json.begin_array();
     for (const Param& param : params) {
-      const DeclaredParam& declared = *param.declared;
+      const PtxForm& declared = param.ptx;
       json.line(3).begin_object().field_or_null("name", param.name).key("ptx_type");
-      declared.type.name.empty() ? json.null() : json.literal(declared.type.name);
+      if (declared.type.name.empty()) json.null();
+      if (!declared.type.name.empty()) json.literal(declared.type.name);
       json.field_if_set("array_length", declared.array_length)
           .field_if_set("lanes", declared.lanes > 1 ? declared.lanes : 0);
       if (declared.points_to != Space::none) json.key("ptr").literal(to_string(declared.points_to));
@@ -91,13 +93,12 @@ class PieceWriter {
 
   // Most parameters share a few types.
   std::string_view host_text(const Param& param) {
-    Host& host = hosts_[std::hash<const Type*>()(param.type.get()) % hosts_.size()];
+    WrittenType& host = hosts_[std::hash<const Type*>()(param.type.get()) % hosts_.size()];
     if (host.type != param.type || host.evidence != param.evidence) {
       host.type = param.type;
       host.evidence = param.evidence;
       host.json.restart();
-      write_type_members(host.json.begin_object(), *param.type);
-      if (param.type->kind == Kind::vector) write_fields(host.json, *param.type);
+      write_host_type(host.json.begin_object(), *param.type);
       host.json.field_or_null("direction", to_string(direction(*param.type)))
           .key("evidence")
           .literal(to_string(param.evidence))
@@ -106,15 +107,16 @@ class PieceWriter {
     return host.json.text();
   }
 
-  struct Host {
+  struct WrittenType {
     TypeRef type;
     Evidence evidence = Evidence::ptx;
     JsonWriter json;
   };
 
   Arch gpu_;
+  Host host_;
   JsonWriter json_;
-  std::array<Host, 251> hosts_;
+  std::array<WrittenType, 251> hosts_;
 };
 
 void add_pieces(const Listed& listed, std::vector<Piece>& pieces) {
@@ -156,7 +158,7 @@ void print_listing_json(std::span<const Listed> listing, const Options& options)
   print(R"({"schema": 1, "modules": [)");
   std::vector<std::unique_ptr<PieceWriter>> writers(worker_count());
   const auto write_batch = [&](std::size_t batch, std::size_t worker) {
-    if (!writers[worker]) writers[worker] = std::make_unique<PieceWriter>(options.request.gpu);
+    if (!writers[worker]) writers[worker] = std::make_unique<PieceWriter>(options.request);
     const std::span<const Piece> rest = std::span(pieces).subspan(batch * batch_size);
     return writers[worker]->write(rest.first(std::min(rest.size(), batch_size)));
   };

@@ -7,9 +7,7 @@
 #include "formats/table.hpp"
 #include "ptxsig/parallel.hpp"
 #include "ptxsig/text.hpp"
-#include "signature/definitions.hpp"
 #include "terminal.hpp"
-#include "types/demangle.hpp"
 
 namespace ptxsig::command {
 namespace {
@@ -34,20 +32,20 @@ std::string wrapped(std::string_view name, std::size_t width) {
 std::string facts_of(const Kernel& kernel, bool shows_architectures) {
   const LaunchBounds& bounds = kernel.signature().bounds;
   const auto size = kernel.signature().size;
-  std::string facts = !size                                   ? "size depends on the GPU"
-                      : kernel.params().empty() && *size == 0 ? "no parameters"
-                                                              : counted(*size, "byte");
+  std::string facts = size ? counted(*size, "byte") : "size depends on the GPU";
+  if (kernel.params().empty() && size == 0U) facts = "no parameters";
   if (bounds.required_threads) facts += ", blocks of " + to_string(*bounds.required_threads);
   if (bounds.max_threads) facts += ", at most " + counted(volume(*bounds.max_threads), "thread");
   if (bounds.cluster) facts += ", clusters of " + to_string(*bounds.cluster);
   if (bounds.blocks_are_clusters) facts += ", grid in clusters";
   if (shows_architectures) facts += "; " + joined(kernel.architectures(), ", ");
+  if (!kernel.unit().empty()) facts += "; unit " + printable(kernel.unit());
   return facts;
 }
 
 void add_field_rows(Table& table, const Param& param) {
-  for (const Field& field :
-       param.type->kind == Kind::structure ? std::span(param.type->fields) : std::span<const Field>()) {
+  if (param.type->kind != Kind::structure) return;
+  for (const Field& field : param.type->fields) {
     table << "" << fmt::format("+{}", field.offset)
           << (field.bit_width != 0 ? fmt::format(":{}", field.bit_width) : std::to_string(field.type->size));
     table << "" << "" << "" << "" << fmt::format(".{}", field.name) << to_string(*field.type);
@@ -57,7 +55,7 @@ void add_field_rows(Table& table, const Param& param) {
 void add_row(Table& table, std::string_view number, const Param& param) {
   table << number << (param.offset ? std::to_string(*param.offset) : "?") << std::to_string(param.size)
         << number_or(param.align, "");
-  table << to_string(*param.declared) << to_string(direction(*param.type)) << to_string(param.evidence)
+  table << to_string(param.ptx, param.align) << to_string(direction(*param.type)) << to_string(param.evidence)
         << elided(param.name, 28);
   table << (param.type->name.empty() ? fmt::format("({})", to_string(*param.type)) : param.type->name);
   add_field_rows(table, param);
@@ -89,12 +87,13 @@ std::string heading_of(const Module& module) {
   std::string text = styled(printable(module.source()), Style::bold) + ": ";
   if (images.size() == 1) {
     const Image& image = images.front();
-    text += image.kind == ImageKind::cubin ? "cubin" : image.version ? "PTX " + to_string(image.version) : "PTX";
+    text += image.kind == ImageKind::cubin ? "cubin" : "PTX";
+    if (image.version) text += ' ' + to_string(image.version);
     if (image.target) text += " for " + to_string(image.target);
     if (image.address_size != 0) text += fmt::format(", {}-bit addresses", image.address_size);
   } else {
     text += counted(images.size(), "image");
-    if (!images.empty()) text += fmt::format(" ({})", code_names(codes_of(images)));
+    if (!images.empty()) text += fmt::format(" ({})", joined(module.architectures(), ", "));
   }
   text += fmt::format(", {}\n", counted(module.kernel_count(), "kernel"));
   for (const UnreadImage& image : module.unread_images()) {
@@ -110,14 +109,12 @@ void append_variables(std::string& text, const Module& module, std::size_t width
   for (const Image& image : module.images()) {
     for (const Variable& variable : image.variables) {
       const bool is_private = variable.space == Space::shared && variable.linkage != Linkage::external;
-      if (is_private || shown.contains({variable.symbol, variable.size}) || cxx::is_compiler_variable(variable.symbol))
+      if (is_private || shown.contains({variable.symbol, variable.size}) || is_toolkit_variable(variable.symbol))
         continue;
       shown.emplace(variable.symbol, variable.size);
       table << to_string(variable.space) << number_or(variable.size, "?");
-      table << (variable.linkage == Linkage::external ? "extern"
-                : variable.managed                    ? "managed"
-                                                      : "")
-            << source_name(variable.symbol);
+      const char* const note = variable.managed ? "managed" : "";
+      table << (variable.linkage == Linkage::external ? "extern" : note) << source_name(variable.symbol);
     }
   }
   if (!shown.empty()) table.append_to(text += '\n', width);
@@ -134,12 +131,8 @@ void append_stretch(std::string& text, const Stretch& stretch, const Options& op
   if (stretch.first == 0) text += heading_of(module);
   for (std::size_t i = stretch.first; i < stretch.last; ++i) {
     const Kernel whole = stretch.listed->kernels ? (*stretch.listed->kernels)[i] : module.kernel_at(i);
-    const auto groups = group_by_signature(whole.definitions());
-    for (const std::vector<Definition>& group : groups) {
-      const Kernel kernel = groups.size() == 1 ? whole : whole.restricted_to(group);
-      append_kernel(text, options.request.gpu ? kernel.on(options.request.gpu) : kernel, module.images().size() > 1,
-                    width);
-    }
+    for (const Kernel& kernel : whole.variants())
+      append_kernel(text, kernel.on(options.request.gpu), module.images().size() > 1, width);
   }
   if (stretch.last == stretch.count && options.request.kernel.empty()) append_variables(text, module, width);
 }

@@ -19,7 +19,7 @@ struct Report {
   [[nodiscard]] bool is_failure(const Finding& finding) const { return finding.severity <= fail_on; }
 };
 
-// Prints it in the format that was asked for, and returns the exit code.
+// Applies the accept file, prints the report in the format that was asked for, and returns the exit code.
 int finish(Report report, const Options& options);
 
 std::string report_text(const Report& report);

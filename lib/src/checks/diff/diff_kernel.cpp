@@ -6,6 +6,7 @@
 #include "signature/layout.hpp"
 #include "support/text.hpp"
 #include "types/demangle.hpp"
+#include "types/stable_name.hpp"
 
 namespace ptxsig {
 namespace {
@@ -13,35 +14,54 @@ namespace {
 constexpr std::uint64_t hardware_block = 1024;
 
 // Empty where the contract does not show them. No GPU stands for the layout from base 0.
-std::optional<std::vector<std::uint32_t>> offsets_on(const KernelContract& kernel, Arch gpu) {
-  for (const RecordedLayout& layout : kernel.layouts) {
+std::optional<std::vector<std::uint32_t>> known_offsets(const KernelContract& kernel, Arch gpu) {
+  for (const RecordedLayout& layout : kernel.recorded_layouts) {
     if (gpu ? std::ranges::count(layout.gpus, gpu) != 0 : layout.gpus.empty()) return layout.offsets;
   }
-  if (!kernel.layouts.empty() || std::ranges::count(kernel.params, 0U, &Param::align) != 0) return std::nullopt;
-  const auto base = gpu ? abi::parameter_base(gpu, abi::size_from_zero(kernel.params)) : 0;
-  if (!base) return std::nullopt;
-  std::vector<std::uint32_t> offsets;
-  std::uint32_t end = 0;
-  for (const Param& param : kernel.params) end = offsets.emplace_back(abi::place(end, param.align, *base)) + param.size;
-  return offsets;
+  if (!kernel.recorded_layouts.empty() || std::ranges::count(kernel.params, 0U, &Param::align) != 0)
+    return std::nullopt;
+  std::vector<std::uint32_t> offsets = gpu ? offsets_on(gpu, kernel.params) : offsets_from(0, kernel.params);
+  return offsets.size() == kernel.params.size() ? std::optional(std::move(offsets)) : std::nullopt;
+}
+
+// Whether look-up by the old symbol still works, the parts that builds make up aside.
+bool has_same_symbol(const KernelContract& before, const KernelContract& after) {
+  if (!before.symbol.empty() && !after.symbol.empty()) return before.symbol == after.symbol;
+  if (before.declaration == after.declaration) return true;
+  // One compiler may put a per-build scope in a symbol where another does not.
+  const auto declared = [](const KernelContract& kernel) {
+    const std::string text = kernel.symbol.empty() ? kernel.declaration : cxx::stable_declaration(kernel.symbol);
+    const std::string_view own_name = std::string_view(kernel.name).substr(0, kernel.name.find('<'));
+    return std::pair(cxx::pairing_name(text), std::string(own_name));
+  };
+  return declared(before) == declared(after);
 }
 
 class KernelDiff {
  public:
-  KernelDiff(const KernelContract& before, const KernelContract& after, const Location& fallback)
-      : before_(before), after_(after), fallback_(fallback) {}
+  KernelDiff(const KernelContract& before, const KernelContract& after, const std::string& lock_name)
+      : before_(before),
+        after_(after),
+        old_side_{before.name, "before", before.params},
+        new_side_{after.name, "now", after.params, after.identity()} {
+    if (after.live) new_side_.definition = &after.live->definitions().front();
+    if (!after.live) new_side_.location = {lock_name};
+  }
 
-  Findings run() && {
-    findings_ = compare(new_side_, old_side_, Purpose::diff);
+  Findings run(Judge& judge, Doubts& doubts) && {
+    findings_ = compare(new_side_, old_side_, Purpose::diff, judge, doubts);
+    // One symbol has one pointee, whichever platform each side was read for.
+    std::erase_if(findings_, [&](const Finding& finding) {
+      return finding.rule == Rule::param_pointee && before_.params.size() == after_.params.size() &&
+             before_.params[finding.param.value_or(0)].evidence == Evidence::symbol &&
+             before_.identity() == after_.identity();
+    });
     if (!has_errors(findings_)) diff_offsets();
     // A new parameter type renames the symbol, and that is one change.
     if (!has_errors(findings_) && !has_same_symbol(before_, after_)) {
-      const auto spelled = [](const KernelContract& kernel) {
-        return backquoted(kernel.symbol.empty() ? kernel.declaration : kernel.symbol);
-      };
       report(Rule::symbol_changed,
-             fmt::format("the symbol was {} and is now {}, so look-up by the old one fails", spelled(before_),
-                         spelled(after_)),
+             fmt::format("the symbol was {} and is now {}, so look-up by the old one fails",
+                         backquoted(before_.identity()), backquoted(after_.identity())),
              before_.symbol == before_.name ? "declare the kernel extern \"C\" again" : "");
     }
     diff_bounds(before_.bounds, after_.bounds);
@@ -51,28 +71,22 @@ class KernelDiff {
 
  private:
   void report(Rule rule, std::string_view text, std::string help = {}) {
-    findings_.emplace_back(rule, after_.name, fmt::format("{}: {}", elided(after_.name, 120), text),
-                           location_of(after_, fallback_), std::move(help));
-  }
-
-  [[nodiscard]] Location locate(std::optional<std::size_t> index) const {
-    if (!after_.live || !index) return location_of(after_, fallback_);
-    return after_.live->definitions().front().image->locate(after_.params[*index].declared->position);
+    findings_.emplace_back(rule, after_.name, fmt::format("{}: {}", shown_name(after_.name), text), new_side_.locate(),
+                           std::move(help));
   }
 
   void diff_offsets() {
     for (const KernelContract* kernel : {&before_, &after_}) {
-      for (const RecordedLayout& layout : kernel->layouts) {
-        if (layout.gpus.empty() ? has_moved_param({})
-                                : std::ranges::any_of(layout.gpus, [&](Arch gpu) { return has_moved_param(gpu); }))
-          return;
+      for (const RecordedLayout& layout : kernel->recorded_layouts) {
+        if (layout.gpus.empty() && has_moved_param({})) return;
+        if (std::ranges::any_of(layout.gpus, [&](Arch gpu) { return has_moved_param(gpu); })) return;
       }
     }
   }
 
   bool has_moved_param(Arch gpu) {
-    const auto old_offsets = offsets_on(before_, gpu);
-    const auto new_offsets = offsets_on(after_, gpu);
+    const auto old_offsets = known_offsets(before_, gpu);
+    const auto new_offsets = known_offsets(after_, gpu);
     if (!old_offsets || !new_offsets || *old_offsets == *new_offsets) return false;
     const auto [was, is] = std::ranges::mismatch(*old_offsets, *new_offsets);
     const auto index = static_cast<std::size_t>(was - old_offsets->begin());
@@ -104,9 +118,8 @@ class KernelDiff {
 
   void diff_cluster(const LaunchBounds& was, const LaunchBounds& is) {
     const auto spelled = [](const LaunchBounds& bounds) {
-      const std::string shape = bounds.cluster            ? to_string(*bounds.cluster)
-                                : bounds.explicit_cluster ? "required from the launch"
-                                                          : "none";
+      std::string shape = bounds.explicit_cluster ? "required from the launch" : "none";
+      if (bounds.cluster) shape = to_string(*bounds.cluster);
       return shape + (bounds.blocks_are_clusters ? " with the grid in clusters" : "");
     };
     if (was.cluster != is.cluster || was.blocks_are_clusters != is.blocks_are_clusters ||
@@ -117,32 +130,16 @@ class KernelDiff {
 
   const KernelContract& before_;
   const KernelContract& after_;
-  const Location& fallback_;
-  Side old_side_{before_.name, "before", before_.params};
-  Side new_side_{after_.name, "now", after_.params, [this](std::optional<std::size_t> index) { return locate(index); },
-                 after_.live ? std::string_view(after_.live->symbol()) : after_.symbol};
+  Side old_side_;
+  Side new_side_;
   Findings findings_;
 };
 
 }  // namespace
 
-bool has_same_symbol(const KernelContract& before, const KernelContract& after) {
-  if (!before.symbol.empty() && !after.symbol.empty()) return before.symbol == after.symbol;
-  // One compiler may put a per-build scope in a symbol where another does not.
-  const auto declared = [](const KernelContract& kernel) {
-    return kernel.symbol.empty() ? kernel.declaration : cxx::stable_declaration(kernel.symbol);
-  };
-  return declared(before) == declared(after);
-}
-
-Findings diff_kernel(const KernelContract& before, const KernelContract& after, const Location& fallback) {
-  return KernelDiff(before, after, fallback).run();
-}
-
-Location location_of(const KernelContract& kernel, const Location& fallback) {
-  if (!kernel.live) return fallback;
-  const Definition& lead = kernel.live->definitions().front();
-  return lead.image->locate(lead.entry->position);
+Findings diff_kernel(const KernelContract& before, const KernelContract& after, const std::string& lock_name,
+                     Judge& judge, Doubts& doubts) {
+  return KernelDiff(before, after, lock_name).run(judge, doubts);
 }
 
 }  // namespace ptxsig

@@ -1,15 +1,13 @@
 #pragma once
 
 #include "checks/lock/data.hpp"
+#include "signature/doubts.hpp"
+#include "types/judge.hpp"
 
 namespace ptxsig {
 
-// Whether look-up by the old symbol still works, per-build parts aside.
-bool has_same_symbol(const KernelContract& before, const KernelContract& after);
-
-// What changed in one kernel. `fallback` is where to point when the new side has no module behind it.
-Findings diff_kernel(const KernelContract& before, const KernelContract& after, const Location& fallback);
-
-Location location_of(const KernelContract& kernel, const Location& fallback);
+// What changed in one kernel. `lock_name` is where to point when the new side has no module behind it.
+Findings diff_kernel(const KernelContract& before, const KernelContract& after, const std::string& lock_name,
+                     Judge& judge, Doubts& doubts);
 
 }  // namespace ptxsig

@@ -1,9 +1,9 @@
 #include "checks/lint/lint.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "signature/definitions.hpp"
+#include "signature/state.hpp"
 #include "support/text.hpp"
 
 namespace ptxsig {
@@ -35,11 +35,11 @@ void lint_versions(const Module& module, const LintOptions& options, Findings& f
   std::map<std::uint32_t, bool> unit_has_cubin;
   for (const Image& image : module.images()) {
     if (image.kind == ImageKind::cubin && (!options.gpu || image.runs_on(options.gpu)))
-      unit_has_cubin[image.unit] = true;
+      unit_has_cubin[image.unit.number] = true;
   }
   std::vector<std::pair<std::string, bool>> reported;
   for (const Image& image : module.images()) {
-    const bool is_fallback = image.kind == ImageKind::ptx && unit_has_cubin.contains(image.unit);
+    const bool is_fallback = image.kind == ImageKind::ptx && unit_has_cubin.contains(image.unit.number);
     const std::pair problem{why_too_new(image, options.cuda), is_fallback};
     if (problem.first.empty() || (is_fallback && options.gpu) || std::ranges::count(reported, problem) != 0) continue;
     reported.push_back(problem);
@@ -61,66 +61,45 @@ void lint_architectures(const Module& module, Arch gpu, Findings& findings) {
     return;
   }
   for (std::size_t i = 0; i < module.kernel_count(); ++i) {
-    const std::span<const Definition> definitions = module.definitions_at(i);
+    const std::span<const Definition> definitions = module_state(module).kernels().definitions[i];
     if (best_for(definitions, gpu) != nullptr) continue;
     const std::string name = source_name(definitions.front().entry->symbol);
     findings.emplace_back(Rule::arch_unsupported, name,
-                          fmt::format("{} is built for {}, which cannot run on {}", elided(name, 120),
+                          fmt::format("{} is built for {}, which cannot run on {}", shown_name(name),
                                       code_names(codes_of(definitions)), to_string(gpu)),
-                          definitions.front().image->locate(definitions.front().entry->position), help);
+                          definitions.front().location(), help);
   }
 }
 
-// Static kernels of different source files may share a symbol, so only the builds of one unit must agree.
 void lint_agreement(std::span<const Definition> definitions, Findings& findings) {
-  while (!definitions.empty()) {
-    const auto in_unit = [&](const Definition& other) { return other.image->unit == definitions.front().image->unit; };
-    const auto count = static_cast<std::size_t>(std::ranges::find_if_not(definitions, in_unit) - definitions.begin());
-    const auto groups = group_by_signature(definitions.first(count));
-    definitions = definitions.subspan(count);
-    if (groups.size() == 1) continue;
-
-    const Definition& first = groups.front().front();
-    const std::string name = source_name(first.entry->symbol);
-    const std::string builds = joined(groups, " and ", [](const auto& group) { return code_names(codes_of(group)); });
-    Finding& finding = findings.emplace_back(
-        Rule::images_disagree, name, fmt::format("{}: the parameters differ between {}", elided(name, 120), builds),
-        first.image->locate(first.entry->position), "keep parameter types independent of __CUDA_ARCH__");
-    for (const auto& group : groups) {
-      const auto spell = [](const DeclaredParam& param) {
-        return param.type.name.empty() ? counted(param.size, "byte") : to_string(param);
-      };
-      finding.excerpts.push_back({.label = code_names(codes_of(group)),
-                                  .location = {},
-                                  .text = fmt::format("({})", joined(group.front().entry->params, ", ", spell))});
-    }
+  const auto groups = group_by_parameters(definitions);
+  if (groups.size() == 1) return;
+  const Definition& first = groups.front().front();
+  const std::string name = source_name(first.entry->symbol);
+  const std::string builds = joined(groups, " and ", [](const auto& group) { return code_names(codes_of(group)); });
+  Finding& finding = findings.emplace_back(
+      Rule::images_disagree, name, fmt::format("{}: the parameters differ between {}", shown_name(name), builds),
+      first.location(), "keep parameter types independent of __CUDA_ARCH__");
+  const auto spell = [](const DeclaredParam& param) {
+    return param.type.name.empty() ? counted(param.size, "byte") : to_string(param, param.align);
+  };
+  for (const auto& group : groups) {
+    finding.excerpts.push_back({.label = code_names(codes_of(group)),
+                                .text = fmt::format("({})", joined(group.front().entry->params, ", ", spell))});
   }
 }
 
 }  // namespace
 
-Findings unread_findings(const Module& module) {
-  if (module.unread_images().empty()) return {};
-  std::map<std::string_view, std::size_t> by_reason;
-  for (const UnreadImage& image : module.unread_images()) ++by_reason[image.reason];
-  const std::string reasons =
-      joined(by_reason, ", ", [](const auto& count) { return fmt::format("{} of {}", count.second, count.first); });
-  return {
-      Finding(Rule::image_unread, "",
-              fmt::format("{} could not be read ({}); the first is {}", counted(module.unread_images().size(), "image"),
-                          reasons, module.unread_images().front().member),
-              {module.source()})};
-}
-
 Findings lint(std::span<const Module> modules, const LintOptions& options) {
   Findings findings;
   for (const Module& module : modules) {
-    std::ranges::move(unread_findings(module), std::back_inserter(findings));
+    append(findings, unread_findings(module));
     for (const Image& image : module.images()) lint_image(image, &image == module.images().data(), options, findings);
     if (options.cuda) lint_versions(module, options, findings);
     if (options.gpu) lint_architectures(module, options.gpu, findings);
     for (std::size_t i = 0; module.images().size() > 1 && i < module.kernel_count(); ++i)
-      lint_agreement(module.definitions_at(i), findings);
+      lint_agreement(module_state(module).kernels().definitions[i], findings);
     // A module of variables or device functions alone is normal among those to be linked.
     const bool has_kernels =
         std::ranges::any_of(module.images(), [](const Image& image) { return !image.entries.empty(); });
@@ -129,8 +108,16 @@ Findings lint(std::span<const Module> modules, const LintOptions& options) {
       findings.emplace_back(Rule::no_kernels, "", module.source() + " has no kernels", module_location(module),
                             "a template kernel has no code until it is instantiated");
     }
+    module.require_unchanged();
   }
   if (options.link) lint_link(modules, findings);
+  sort_findings(findings);
+  return findings;
+}
+
+Findings lint(const Inputs& inputs, const LintOptions& options) {
+  Findings findings = lint(inputs.modules, options);
+  append(findings, inputs.passed_over);
   sort_findings(findings);
   return findings;
 }

@@ -8,9 +8,8 @@
 namespace ptxsig {
 namespace {
 
-constexpr std::uint32_t sm_1x_space = 256;
 constexpr std::uint32_t documented_space = 4096;
-constexpr std::uint32_t large_space = 32764;
+
 constexpr Version first_with_large_space{8, 1};
 
 std::string param_name(const Entry& entry, const DeclaredParam& param) {
@@ -29,25 +28,22 @@ std::string largest_params(const Entry& entry) {
 }
 
 void lint_param_space(const Image& image, const Entry& entry, const LintOptions& options, Findings& findings) {
-  const std::uint32_t size = abi::size_from_zero(entry.params);
-  const std::uint16_t gpu = options.gpu ? options.gpu.number : image.target.number;
-  const bool is_old_ptx = image.version && image.version < first_with_large_space;
-  const bool is_old_gpu = gpu != 0 && gpu < 70;
-  std::uint32_t limit = is_old_ptx || is_old_gpu ? abi::small_parameter_space : large_space;
-  if (gpu != 0 && gpu < 20) limit = sm_1x_space;
-  const bool is_undocumented = limit == abi::small_parameter_space && size > documented_space;
+  const std::uint32_t size = size_from_zero(entry.params);
+  const std::uint32_t large_space = generation_of({}).parameter_bytes;
+  std::uint32_t limit = generation_of(options.gpu ? options.gpu : image.target).parameter_bytes;
+  if (image.version && image.version < first_with_large_space) limit = std::min(limit, small_parameter_space);
+  const bool is_undocumented = limit == small_parameter_space && size > documented_space;
   if (size <= limit && !is_undocumented) return;
 
   const std::string name = source_name(entry.symbol);
   std::string help = "pass the large ones by pointer";
   if (size <= large_space)
     help += fmt::format(", or use PTX 8.1 (CUDA 12.1) for sm_70 or later, which allows {} bytes", large_space);
-  Finding& finding =
-      findings.emplace_back(Rule::param_space, name,
-                            fmt::format("{}: the parameters take {} bytes, and the {}limit is {}; the largest are {}",
-                                        elided(name, 120), size, size > limit ? "" : "documented ",
-                                        size > limit ? limit : documented_space, largest_params(entry)),
-                            image.locate(entry.position), std::move(help));
+  Finding& finding = findings.emplace_back(
+      Rule::param_space, name,
+      fmt::format("{}: the parameters take {} bytes, and the {}limit is {}; the largest are {}", shown_name(name), size,
+                  size > limit ? "" : "documented ", size > limit ? limit : documented_space, largest_params(entry)),
+      image.locate(entry.position), std::move(help));
   if (size <= limit) finding.severity = Severity::warning;
 }
 
@@ -60,8 +56,8 @@ void lint_param_forms(const Image& image, const Entry& entry, Findings& findings
       findings
           .emplace_back(
               Rule::param_form, name,
-              fmt::format("{}, {}: the driver refuses a `{}` parameter", elided(name, 120), param_name(entry, param),
-                          to_string(param)),
+              fmt::format("{}, {}: the driver refuses a `{}` parameter", shown_name(name), param_name(entry, param),
+                          to_string(param, param.align)),
               image.locate(param.position),
               param.size == 0 ? "pass a texture or surface object as .u64" : "pass a generic or global pointer")
           .param = index;

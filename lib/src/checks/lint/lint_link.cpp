@@ -25,7 +25,8 @@ std::map<std::string_view, Uses> uses_by_symbol(std::span<const Module> modules)
         auto& list = variable.linkage == Linkage::external ? uses.declarations : uses.definitions;
         const Image* last = list.empty() ? nullptr : list.back().image;
         const bool is_same_module = std::greater_equal()(last, first) && std::less_equal()(last, &image);
-        if (last == nullptr || !is_same_module || last->unit != image.unit) list.push_back({&image, &variable});
+        if (last == nullptr || !is_same_module || last->unit.number != image.unit.number)
+          list.push_back({&image, &variable});
       }
     }
   }

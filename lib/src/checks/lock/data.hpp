@@ -10,7 +10,7 @@
 // A contract in memory. docs/lock-file.md describes its stored form.
 namespace ptxsig {
 
-inline constexpr int lock_format = 1;
+inline constexpr int lock_format = 2;
 
 // Offsets that do not follow from sizes and alignments: a cubin's, or those around hidden parameters.
 struct RecordedLayout {
@@ -18,22 +18,30 @@ struct RecordedLayout {
   std::vector<std::uint32_t> offsets;
 };
 
-struct KernelContract {
-  std::string name;
-  std::string symbol;  // Empty where it changes from build to build; `declaration` then stands in.
+// A signature without what changes from build to build. Where that is the symbol, `declaration` stands in for it.
+struct KernelContract : Signature {
   std::string declaration;
-  std::vector<Param> params;
-  LaunchBounds bounds;
+  std::string unit;  // Only the name of an archive's member, as a unit's number changes with the order of linking.
   std::vector<Code> codes;
-  std::vector<RecordedLayout> layouts;
+  std::vector<RecordedLayout> recorded_layouts;
   std::optional<Kernel> live;  // Where it comes from a module, for showing positions.
+
+  // Takes a build's own name and symbol.
+  void set_names(std::string_view build_name, std::string_view build_symbol);
+
+  [[nodiscard]] const std::string& identity() const noexcept { return symbol.empty() ? declaration : symbol; }
+  [[nodiscard]] bool has_source_evidence() const noexcept;
 };
 
 struct VariableContract {
   std::string name;
-  std::uint64_t size = 0;
   Space space = Space::global;
-  VariableRef live;
+  bool is_managed = false;
+  std::uint64_t size = 0;
+  TypeRef type{};  // Null where unknown.
+  VariableRef live{};
+
+  [[nodiscard]] const std::string& identity() const noexcept { return name; }
 };
 
 struct ModuleContract {
@@ -44,17 +52,18 @@ struct ModuleContract {
   std::vector<KernelContract> kernels;
   std::vector<VariableContract> variables;
   std::optional<Module> live;
+  std::string resolved_path;  // Of a live one: with links followed, as format 1 has it.
 };
 
 struct ContractData {
   std::vector<ModuleContract> modules;
-  std::string lock_name;  // Where it was read from, if anywhere.
+  std::string lock_name{};  // Where it was read from, if anywhere.
+  int format = lock_format;
 };
 
-bool has_source_evidence(const KernelContract& kernel);
+inline const ContractData& contract_data(const Contract& contract) noexcept { return *contract.data_; }
 
 std::string write_lock(const ContractData& contract);
 ContractData read_lock(std::string_view bytes, const std::string& name);
-Findings diff_contracts(const ContractData& before, const ContractData& after);
 
 }  // namespace ptxsig

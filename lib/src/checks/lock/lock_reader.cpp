@@ -1,259 +1,180 @@
-#include <bit>
+#include <algorithm>
 
 #include "checks/lock/data.hpp"
-#include "checks/stored_json.hpp"
+#include "checks/lock/type_reader.hpp"
 #include "ptxsig/limits.hpp"
-#include "support/text.hpp"
-#include "types/type.hpp"
+#include "types/stable_name.hpp"
 
+// Reads a lock file of any format.
 namespace ptxsig {
 namespace {
 
 class LockReader {
  public:
-  explicit LockReader(const StoredJson& json) : json_(json) {}
+  explicit LockReader(const StoredJson& json)
+      : json_(json),
+        file_(json, json.root(), "the file"),
+        format_(file_.number<int>("ptxsig_lock")),
+        types_(json, file_.take("types"), format_) {}
 
-  std::vector<ModuleContract> modules() {
-    std::vector<ModuleContract> modules;
-    bool has_modules = false;
-    json_.for_each_member(json_.root(), "the file", [&](std::string_view key, const JsonValue& value) {
-      if (key != "modules") return key == "ptxsig_lock";
-      has_modules = true;
-      for (const JsonValue& item : json_.array(value, key)) modules.push_back(module(item));
-      return true;
-    });
-    require(has_modules && !modules.empty(), "the file", "modules");
-    return modules;
+  ContractData read(const std::string& name) && {
+    ContractData contract{{}, name, format_};
+    for (const JsonValue& item : file_.array("modules")) contract.modules.push_back(module(item));
+    file_.finish();
+    if (contract.modules.empty()) json_.damaged("the file lacks `modules`");
+    return contract;
   }
 
  private:
-  void require(bool present, std::string_view what, std::string_view key) const {
-    if (!present) json_.damaged(fmt::format("{} lacks {}", what, backquoted(key)));
-  }
-
-  template <class Enum>
-  Enum one_of(const JsonValue& value, std::string_view key, Enum last) const {
-    const std::string_view text = json_.text(value, key);
-    for (unsigned i = 0; i <= static_cast<unsigned>(last); ++i) {
-      if (to_string(static_cast<Enum>(i)) == text) return static_cast<Enum>(i);
-    }
-    json_.damaged(fmt::format("{} is no value for {}", backquoted(text), backquoted(key)));
-  }
-
-  [[nodiscard]] std::uint32_t alignment(const JsonValue& value, std::string_view key) const {
-    if (value.IsNull()) return 0;
-    const auto align = json_.number<std::uint32_t>(value, key, limits::parameter_bytes);
-    if (!std::has_single_bit(align)) json_.damaged(fmt::format("the alignment {} is no power of two", align));
-    return align;
-  }
-
   [[nodiscard]] Arch gpu(std::string_view text) const {
     const auto arch = try_parse_arch(text);
     if (!arch) json_.damaged(fmt::format("{} is no architecture", backquoted(text)));
     return *arch;
   }
 
-  [[nodiscard]] std::vector<Code> codes(const JsonValue& value, std::string_view key) const {
+  std::vector<Code> codes(JsonObject& object) const {
     std::vector<Code> codes;
-    for (const JsonValue& item : json_.array(value, key)) {
-      const std::string_view name = json_.text(item, key);
+    for (const JsonValue& item : object.array("architectures")) {
+      const std::string_view name = json_.text(item, "architectures");
       codes.push_back(
           {name.starts_with("compute") ? ImageKind::ptx : ImageKind::cubin, name == "compute" ? Arch{} : gpu(name)});
     }
     return codes;
   }
 
-  // `read_other` takes the keys of the parameter or field that the type's members share an object with.
-  template <class ReadOther>
-  TypeRef type(const JsonValue& object, std::size_t depth, ReadOther read_other) const {
-    if (depth > 2 * limits::nesting) json_.damaged("its types nest too deeply");
-    Type type;
-    bool has_kind = false;
-    json_.for_each_member(object, "a type", [&](std::string_view key, const JsonValue& value) {
-      // NOLINTBEGIN(readability-braces-around-statements): one key to a line reads as the table that it is.
-      // clang-format off
-      if (key == "kind") type.kind = one_of(value, key, Kind::void_type), has_kind = true;
-      else if (key == "type") type.name = json_.text(value, key);
-      else if (key == "size") type.size = json_.number<std::uint64_t>(value, key, limits::variable_bytes);
-      else if (key == "align") type.align = alignment(value, key);
-      else if (key == "sign") type.sign = one_of(value, key, Sign::is_unsigned);
-      else if (key == "pointee" || key == "element") type.element = element(value, depth + 1);
-      else if (key == "const") type.read_only = json_.truth(value, key);
-      else if (key == "format") type.format = one_of(value, key, FloatFormat::e5m2);
-      else if (key == "alias") type.name_is_alias = json_.truth(value, key);
-      else if (key == "role") type.role = one_of(value, key, Role::polymorphic);
-      else if (key == "count") type.count = json_.number<std::uint64_t>(value, key);
-      else if (key == "fields") type.fields = fields(value, depth + 1);
-      else return read_other(key, value);
-      // clang-format on
-      // NOLINTEND(readability-braces-around-statements)
-      return true;
-    });
-    require(has_kind, "a type", "kind");
-    require(type.element || (type.kind != Kind::vector && type.kind != Kind::array), "a vector or array", "element");
-    return make_type(std::move(type));
-  }
-
-  [[nodiscard]] TypeRef element(const JsonValue& object, std::size_t depth) const {
-    return type(object, depth, [](std::string_view, const JsonValue&) { return false; });
-  }
-
-  [[nodiscard]] std::vector<Field> fields(const JsonValue& list, std::size_t depth) const {
-    std::vector<Field> fields;
-    for (const JsonValue& item : json_.array(list, "fields")) {
-      Field& field = fields.emplace_back();
-      field.type = type(item, depth, [&](std::string_view key, const JsonValue& value) {
-        if (key == "name") field.name = json_.text(value, key);
-        if (key == "offset") field.offset = json_.number<std::uint64_t>(value, key, limits::variable_bytes);
-        if (key == "bit_offset") field.bit_offset = json_.number<std::uint8_t>(value, key);
-        if (key == "bit_width") field.bit_width = json_.number<std::uint32_t>(value, key);
-        return key == "name" || key == "offset" || key == "bit_offset" || key == "bit_width";
-      });
-    }
-    return fields;
-  }
-
-  [[nodiscard]] Param param(const JsonValue& object) const {
-    Param param;
-    std::optional<std::uint32_t> aligned;
-    param.type = type(object, 0, [&](std::string_view key, const JsonValue& value) {
-      if (key == "evidence") param.evidence = one_of(value, key, Evidence::source);
-      if (key == "name") param.name = json_.text(value, key);
-      if (key == "aligned") aligned = alignment(value, key);
-      return key == "evidence" || key == "name" || key == "aligned";
-    });
-    require(object.HasMember("evidence"), "a parameter", "evidence");
-    if (param.type->size > limits::parameter_bytes) json_.damaged("a parameter is larger than the limit");
-    param.size = static_cast<std::uint32_t>(param.type->size);
-    param.align = aligned.value_or(param.type->align);
-    // Only a texture reference has no size, and it has no name either.
-    require(param.size != 0 || param.type->name.empty(), "a parameter", "size");
-    return param;
-  }
-
-  [[nodiscard]] std::vector<std::uint32_t> numbers(const JsonValue& list, std::string_view key) const {
+  std::vector<std::uint32_t> numbers(JsonObject& object, std::string_view key) const {
     std::vector<std::uint32_t> numbers;
-    for (const JsonValue& item : json_.array(list, key)) numbers.push_back(json_.number<std::uint32_t>(item, key));
+    for (const JsonValue& item : object.array(key)) numbers.push_back(json_.number<std::uint32_t>(item, key));
     return numbers;
   }
 
-  [[nodiscard]] LaunchBounds bounds(const JsonValue& object) const {
-    LaunchBounds bounds;
-    json_.for_each_member(object, "`bounds`", [&](std::string_view key, const JsonValue& value) {
-      if (key == "maxntid" || key == "reqntid" || key == "reqnctapercluster") {
-        const std::vector<std::uint32_t> sizes = numbers(value, key);
-        if (sizes.size() != 3) json_.damaged(backquoted(key) + " must have three numbers");
-        (key == "maxntid"   ? bounds.max_threads
-         : key == "reqntid" ? bounds.required_threads
-                            : bounds.cluster) = Dim3(sizes[0], sizes[1], sizes[2]);
-        return true;
-      }
-      if (key == "maxclusterrank") bounds.max_cluster_blocks = json_.number<std::uint32_t>(value, key);
-      if (key == "explicitcluster") bounds.explicit_cluster = json_.truth(value, key);
-      if (key == "blocksareclusters") bounds.blocks_are_clusters = json_.truth(value, key);
-      return key == "maxclusterrank" || key == "explicitcluster" || key == "blocksareclusters";
-    });
+  std::optional<Dim3> extent(JsonObject& object, const char* key) const {
+    if (!object.has(key)) return std::nullopt;
+    const std::vector<std::uint32_t> sizes = numbers(object, key);
+    if (sizes.size() != 3) json_.wrong_type(key, "three numbers");
+    return Dim3(sizes[0], sizes[1], sizes[2]);
+  }
+
+  [[nodiscard]] LaunchBounds bounds(const JsonValue& value) const {
+    JsonObject object(json_, value, "`bounds`");
+    const LaunchBounds bounds{.max_threads = extent(object, "maxntid"),
+                              .required_threads = extent(object, "reqntid"),
+                              .cluster = extent(object, "reqnctapercluster"),
+                              .max_cluster_blocks = object.number<std::uint32_t>("maxclusterrank"),
+                              .explicit_cluster = object.truth("explicitcluster"),
+                              .blocks_are_clusters = object.truth("blocksareclusters")};
+    object.finish();
     return bounds;
   }
 
-  [[nodiscard]] RecordedLayout layout(const JsonValue& object) const {
-    RecordedLayout layout;
-    json_.for_each_member(object, "a layout", [&](std::string_view key, const JsonValue& value) {
-      if (key == "offsets") layout.offsets = numbers(value, key);
-      if (key != "gpus") return key == "offsets";
-      for (const JsonValue& item : json_.array(value, key)) layout.gpus.push_back(gpu(json_.text(item, key)));
-      return true;
-    });
+  [[nodiscard]] RecordedLayout layout(const JsonValue& value, const KernelContract& kernel) const {
+    JsonObject object(json_, value, "a layout");
+    RecordedLayout layout{{}, numbers(object, "offsets")};
+    for (const JsonValue& item : object.array("gpus")) layout.gpus.push_back(gpu(json_.text(item, "gpus")));
+    object.finish();
+    if (layout.offsets.size() != kernel.params.size())
+      json_.damaged(backquoted(kernel.name) + " has another number of offsets than parameters");
     return layout;
   }
 
-  [[nodiscard]] std::vector<Param> params(const JsonValue& list) const {
-    std::vector<Param> params;
-    params.reserve(json_.array(list, "params").size());
-    for (const JsonValue& item : json_.array(list, "params")) params.push_back(param(item));
-    return params;
+  Param param(const JsonValue& value) {
+    JsonObject object(json_, value, "a parameter");
+    object.require({"evidence"});
+    Param param;
+    param.evidence = one_of(json_, object, "evidence", Evidence::debug);
+    param.type = types_.read(object, param.evidence);
+    param.name = object.text("name");
+    param.align = object.has("aligned") ? read_alignment(json_, object, "aligned") : param.type->align;
+    param.access = {object.truth("unused"), object.truth("written"), object.number<std::uint16_t>("access_align"),
+                    object.number<std::uint32_t>("stride")};
+    object.finish();
+    if (param.type->size > limits::parameter_bytes) json_.damaged("a parameter is larger than the limit");
+    // Only a texture reference has no size, and it has no name either.
+    if (param.type->size == 0 && !param.type->name.empty()) json_.damaged("a parameter lacks `size`");
+    param.size = static_cast<std::uint32_t>(param.type->size);
+    return param;
   }
 
-  [[nodiscard]] KernelContract kernel(const JsonValue& object) const {
+  KernelContract kernel(const JsonValue& value, const ModuleContract& module) {
+    JsonObject object(json_, value, "a kernel");
+    object.require({"name", "params", object.has("declaration") ? "declaration" : "symbol"});
     KernelContract kernel;
-    json_.for_each_member(object, "a kernel", [&](std::string_view key, const JsonValue& value) {
-      if (key == "layouts") {
-        for (const JsonValue& item : json_.array(value, key)) kernel.layouts.push_back(layout(item));
-        return true;
-      }
-      // NOLINTBEGIN(readability-braces-around-statements)
-      // clang-format off
-      if (key == "name") kernel.name = json_.text(value, key);
-      else if (key == "symbol") kernel.symbol = json_.text(value, key);
-      else if (key == "params") kernel.params = params(value);
-      else if (key == "bounds") kernel.bounds = bounds(value);
-      else if (key == "declaration") kernel.declaration = json_.text(value, key);
-      else if (key == "architectures") kernel.codes = codes(value, key);
-      else return false;
-      // clang-format on
-      // NOLINTEND(readability-braces-around-statements)
-      return true;
-    });
-    require(object.HasMember("name"), "a kernel", "name");
-    require(object.HasMember("params"), "a kernel", "params");
-    require(object.HasMember("symbol") || object.HasMember("declaration"), "a kernel", "symbol");
-    for (const RecordedLayout& layout : kernel.layouts) {
-      if (layout.offsets.size() != kernel.params.size())
-        json_.damaged(backquoted(kernel.name) + " has another number of offsets than parameters");
-    }
+    kernel.name = object.text("name");
+    kernel.symbol = object.text("symbol");
+    const std::span<const JsonValue> params = object.array("params");
+    kernel.params.reserve(params.size());
+    for (const JsonValue& item : params) kernel.params.push_back(param(item));
+    kernel.declaration = object.text("declaration");
+    kernel.unit = object.text("unit");
+    kernel.model = {one_of(json_, object, "host", Host::windows), static_cast<std::uint8_t>(module.address_size / 8)};
+    kernel.codes = object.has("architectures") ? codes(object) : module.codes;
+    if (const JsonValue* stored = object.take("bounds")) kernel.bounds = bounds(*stored);
+    for (const JsonValue& item : object.array("layouts")) kernel.recorded_layouts.push_back(layout(item, kernel));
+    object.finish();
     return kernel;
   }
 
-  [[nodiscard]] VariableContract variable(const JsonValue& object) const {
-    VariableContract variable;
-    json_.for_each_member(object, "a variable", [&](std::string_view key, const JsonValue& value) {
-      if (key == "name") variable.name = json_.text(value, key);
-      if (key == "size") variable.size = json_.number<std::uint64_t>(value, key);
-      if (key == "space") variable.space = one_of(value, key, Space::constant);
-      return key == "name" || key == "size" || key == "space";
-    });
-    for (const char* key : {"name", "size", "space"}) require(object.HasMember(key), "a variable", key);
+  VariableContract variable(const JsonValue& value) {
+    JsonObject object(json_, value, "a variable");
+    object.require({"name", "size", "space"});
+    VariableContract variable{std::string(object.text("name")), one_of(json_, object, "space", Space::constant),
+                              object.truth("managed"), object.number<std::uint64_t>("size")};
+    if (const JsonValue* stored = object.take("holds")) {
+      JsonObject type(json_, *stored, "a type");
+      variable.type = types_.read(type, Evidence::ptx);
+      type.finish();
+    }
+    object.finish();
     return variable;
   }
 
-  [[nodiscard]] Version version(std::string_view text) const {
-    const auto version = try_parse_version(text);
-    if (!version) json_.damaged(fmt::format("{} is no version", backquoted(text)));
-    return *version;
-  }
-
-  [[nodiscard]] ModuleContract module(const JsonValue& object) const {
+  ModuleContract module(const JsonValue& value) {
+    JsonObject object(json_, value, "a module");
+    object.require({"path", "architectures", "kernels", "variables"});
     ModuleContract module;
-    json_.for_each_member(object, "a module", [&](std::string_view key, const JsonValue& value) {
-      if (key == "path") module.path = json_.text(value, key);
-      if (key == "version") module.version = version(json_.text(value, key));
-      if (key == "address_size") module.address_size = json_.number<std::uint8_t>(value, key);
-      if (key == "architectures") module.codes = codes(value, key);
-      if (key != "kernels" && key != "variables")
-        return key == "path" || key == "version" || key == "address_size" || key == "architectures";
-      if (key == "kernels") module.kernels.reserve(json_.array(value, key).size());
-      for (const JsonValue& item : json_.array(value, key)) {
-        if (key == "kernels") module.kernels.push_back(kernel(item));
-        if (key == "variables") module.variables.push_back(variable(item));
-      }
-      return true;
-    });
-    for (const char* key : {"path", "architectures", "kernels", "variables"})
-      require(object.HasMember(key), "a module", key);
-    for (KernelContract& kernel : module.kernels) {
-      if (kernel.codes.empty()) kernel.codes = module.codes;
+    module.path = object.text("path");
+    if (object.has("version")) {
+      const std::optional<Version> version = try_parse_version(object.text("version"));
+      if (!version) json_.wrong_type("version", "a version");
+      module.version = *version;
     }
+    module.address_size = object.number<std::uint8_t>("address_size");
+    module.codes = codes(object);
+    const std::span<const JsonValue> kernels = object.array("kernels");
+    module.kernels.reserve(kernels.size());
+    for (const JsonValue& item : kernels) module.kernels.push_back(kernel(item, module));
+    for (const JsonValue& item : object.array("variables")) module.variables.push_back(variable(item));
+    object.finish();
     return module;
   }
 
   const StoredJson& json_;
+  JsonObject file_;
+  int format_;
+  LockTypeReader types_;
 };
+
+// Format 1 has the names that builds make up, and some of the toolkit's variables.
+void migrate_from_format_1(ModuleContract& module) {
+  for (KernelContract& kernel : module.kernels) {
+    if (cxx::has_made_up_name(kernel.name) && !kernel.symbol.empty()) {
+      kernel.set_names(std::string(kernel.name), std::string(kernel.symbol));
+    } else {
+      kernel.name = cxx::stable_name(kernel.name);
+      kernel.declaration = cxx::stable_name(kernel.declaration);
+    }
+  }
+  std::erase_if(module.variables, [](const VariableContract& variable) { return is_toolkit_variable(variable.name); });
+  for (VariableContract& variable : module.variables) variable.name = cxx::stable_name(variable.name);
+}
 
 }  // namespace
 
 ContractData read_lock(std::string_view bytes, const std::string& name) {
   const StoredJson json(bytes, name, "lock file", "ptxsig_lock", lock_format);
-  return {LockReader(json).modules(), name};
+  ContractData contract = LockReader(json).read(name);
+  if (contract.format == 1) std::ranges::for_each(contract.modules, migrate_from_format_1);
+  return contract;
 }
 
 }  // namespace ptxsig

@@ -1,27 +1,19 @@
 #include <algorithm>
-#include <filesystem>
+#include <set>
 
 #include "checks/lock/data.hpp"
 #include "ptxsig/parallel.hpp"
 #include "signature/definitions.hpp"
 #include "signature/layout.hpp"
+#include "support/folders.hpp"
 #include "support/text.hpp"
 #include "types/demangle.hpp"
+#include "types/stable_name.hpp"
 #include "types/type.hpp"
 
 // Contract::of: keeps what callers depend on, and drops what a compiler may spell as it likes.
 namespace ptxsig {
 namespace {
-
-namespace fs = std::filesystem;
-
-TypeRef without_ordinals(const TypeRef& type) {
-  if (type->name.find_first_of("'$") == std::string::npos) return type;
-  Type copy = *type;
-  copy.name = cxx::stable_name(copy.name);
-  if (copy.element) copy.element = without_ordinals(copy.element);
-  return make_type(std::move(copy));
-}
 
 // Signs and `.ptr` are annotations that come and go with the compiler.
 TypeRef without_annotations(const TypeRef& type) {
@@ -31,13 +23,12 @@ TypeRef without_annotations(const TypeRef& type) {
   copy.sign = Sign::unknown;
   if (is_annotated_pointer)
     copy = {.role = Role::word, .name_is_alias = type->name_is_alias, .size = type->size, .name = type->name};
-  return make_type(std::move(copy));
+  return make_type(std::move(copy), type);
 }
 
-Param stable_param(Param param) {
+void keep_what_is_stable(Param& param) {
   if (param.evidence < Evidence::prototype) param.name.clear();
-  param.type = without_ordinals(param.evidence == Evidence::ptx ? without_annotations(param.type) : param.type);
-  return param;
+  if (param.evidence == Evidence::ptx) param.type = without_annotations(param.type);
 }
 
 std::vector<RecordedLayout> recorded_layouts(const Kernel& kernel) {
@@ -45,19 +36,12 @@ std::vector<RecordedLayout> recorded_layouts(const Kernel& kernel) {
   const Definition& lead = kernel.definitions().front();
   if (lead.image->kind == ImageKind::ptx) {
     if (kernel.signature().hidden_params.empty()) return layouts;
-    RecordedLayout& layout = layouts.emplace_back();
-    std::uint32_t end = 0;
-    for (const DeclaredParam& param : lead.entry->params) {
-      const std::uint32_t offset = abi::place(end, param.align, 0);
-      if (!param.hidden) layout.offsets.push_back(offset);
-      end = offset + param.size;
-    }
-    return layouts;
+    return {{{}, without_hidden(*lead.entry, offsets_from(0, lead.entry->params))}};
   }
   std::vector<Definition> cubins(kernel.definitions().begin(), kernel.definitions().end());
   std::ranges::stable_sort(cubins, {}, [](const Definition& cubin) { return cubin.image->target; });
   for (const Definition& cubin : cubins) {
-    std::vector<std::uint32_t> offsets = abi::offsets_of(*cubin.image, *cubin.entry, {});
+    std::vector<std::uint32_t> offsets = offsets_of(cubin, {});
     auto layout = std::ranges::find(layouts, offsets, &RecordedLayout::offsets);
     if (layout == layouts.end()) layout = layouts.insert(layout, {{}, std::move(offsets)});
     const Arch gpu{cubin.image->target.number};
@@ -92,14 +76,14 @@ LaunchBounds common_bounds(const Kernel& kernel) {
 
 KernelContract contract_of(const Kernel& kernel) {
   KernelContract contract;
-  contract.name = cxx::stable_name(kernel.name());
-  contract.symbol = cxx::stable_symbol(kernel.symbol());
-  if (contract.symbol.empty()) contract.declaration = cxx::stable_declaration(kernel.symbol());
-  contract.params.reserve(kernel.params().size());
-  for (const Param& param : kernel.params()) contract.params.push_back(stable_param(param));
+  contract.set_names(kernel.name(), kernel.symbol());
+  if (!kernel.unit().empty()) contract.unit = kernel.definitions().front().image->unit.name;
+  contract.model = kernel.signature().model;
+  contract.params = kernel.signature().params;
+  std::ranges::for_each(contract.params, keep_what_is_stable);
   contract.bounds = common_bounds(kernel);
   contract.codes = codes_of(kernel.definitions());
-  contract.layouts = recorded_layouts(kernel);
+  contract.recorded_layouts = recorded_layouts(kernel);
   contract.live = kernel;
   return contract;
 }
@@ -109,28 +93,28 @@ std::vector<VariableContract> variables_of(const Module& module) {
   for (const Image& image : module.images()) {
     for (const Variable& variable : image.variables) {
       if (variable.space == Space::shared || variable.linkage == Linkage::external ||
-          cxx::is_compiler_variable(variable.symbol))
+          is_toolkit_variable(variable.symbol))
         continue;
-      variables.push_back(
-          {cxx::stable_name(source_name(variable.symbol)), variable.size, variable.space, {&image, &variable}});
+      variables.push_back({cxx::stable_name(source_name(variable.symbol)),
+                           variable.space,
+                           variable.managed,
+                           variable.size,
+                           {},
+                           {&image, &variable}});
     }
   }
-  const auto key = [](const VariableContract& variable) { return std::tie(variable.name, variable.size); };
+  const auto key = [](const VariableContract& v) { return std::tie(v.name, v.size, v.space, v.is_managed); };
   std::ranges::stable_sort(variables, {}, key);
   variables.erase(std::ranges::unique(variables, {}, key).begin(), variables.end());
   return variables;
 }
 
-// Links in the folders are resolved, but not one in the name itself, such as libk.so to libk.so.1.2.
-std::string relative_path(const std::string& source, const fs::path& folder) {
-  if (source.starts_with('<')) return source;
-  const fs::path path = fs::absolute(source);
-  return (fs::weakly_canonical(path.parent_path()) / path.filename()).lexically_relative(folder).generic_string();
-}
-
-ModuleContract outline_of(const Module& module, const fs::path& folder) {
+ModuleContract outline_of(const Module& module, const RelativePaths& paths) {
   ModuleContract contract;
-  contract.path = valid_utf8(relative_path(module.source(), folder));
+  const std::string& source = module.source();
+  const bool is_file = !source.starts_with('<');
+  contract.path = valid_utf8(is_file ? paths.as_written(source) : source);
+  if (is_file) contract.resolved_path = valid_utf8(paths.resolved(source));
   for (const Image& image : module.images()) {
     contract.version = std::max(contract.version, image.version);
     contract.address_size = std::max(contract.address_size, image.address_size);
@@ -143,16 +127,23 @@ ModuleContract outline_of(const Module& module, const fs::path& folder) {
 
 }  // namespace
 
-bool has_source_evidence(const KernelContract& kernel) {
-  return std::ranges::find(kernel.params, Evidence::source, &Param::evidence) != kernel.params.end();
+void KernelContract::set_names(std::string_view build_name, std::string_view build_symbol) {
+  name = cxx::stable_name(build_name);
+  const bool is_made_up = name != build_name && cxx::has_made_up_name(build_name);
+  symbol = is_made_up ? "" : cxx::stable_symbol(build_symbol);
+  if (symbol.empty()) declaration = cxx::stable_declaration(build_symbol);
+}
+
+bool KernelContract::has_source_evidence() const noexcept {
+  return std::ranges::any_of(params, [](const Param& param) { return param.evidence >= Evidence::source; });
 }
 
 Contract Contract::of(std::span<const Module> modules, const std::string& folder, const Refiner& refine) {
-  const fs::path base = fs::weakly_canonical(fs::absolute(folder.empty() ? "." : folder));
+  const RelativePaths paths(folder);
   auto data = std::make_shared<ContractData>();
   data->modules.resize(modules.size());
   parallel_for(modules.size(), [&](std::size_t i, std::size_t /*worker*/) {
-    data->modules[i] = outline_of(modules[i], base);
+    data->modules[i] = outline_of(modules[i], paths);
     static_cast<void>(modules[i].kernel_count());  // Builds its table on this thread.
   });
 
@@ -172,10 +163,7 @@ Contract Contract::of(std::span<const Module> modules, const std::string& folder
     Batch& batch = batches[b];
     batch.kernels.reserve(batch.last - batch.first);
     for (std::size_t i = batch.first; i < batch.last; ++i) {
-      const Kernel whole = modules[batch.module].kernel_at(i);
-      const auto groups = group_by_signature(whole.definitions());
-      for (const std::vector<Definition>& group : groups) {
-        const Kernel kernel = groups.size() == 1 ? whole : whole.restricted_to(group);
+      for (const Kernel& kernel : modules[batch.module].kernel_at(i).variants()) {
         batch.kernels.push_back(contract_of(refine ? refine(kernel) : kernel));
       }
     }
@@ -185,10 +173,10 @@ Contract Contract::of(std::span<const Module> modules, const std::string& folder
 
   // A file that was named twice is one module.
   std::ranges::stable_sort(data->modules, {}, &ModuleContract::path);
-  const auto same_file = [](const ModuleContract& a, const ModuleContract& b) {
-    return a.path == b.path && !a.path.starts_with('<');
-  };
-  data->modules.erase(std::ranges::unique(data->modules, same_file).begin(), data->modules.end());
+  std::set<std::string> seen;
+  std::erase_if(data->modules, [&](const ModuleContract& module) {
+    return !module.resolved_path.empty() && !seen.insert(module.resolved_path).second;
+  });
   return Contract(std::move(data));
 }
 

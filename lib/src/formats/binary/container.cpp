@@ -20,18 +20,19 @@ Format format_of(std::string_view bytes) {
   return machine == EM_CUDA ? Format::cubin : Format::host_elf;
 }
 
-void list_host_elf(std::string_view bytes, std::string_view member, std::vector<PackedImage>& images) {
+void list_host_elf(std::string_view bytes, const std::string& member, std::vector<PackedImage>& images) {
   const ElfFile elf(bytes);
   for (const Section& section : elf.sections()) {
-    if (section.name == ".nv_fatbin" || section.name == "__nv_relfatbin") {
-      list_fatbins(elf.content(section), member, images);
+    const bool is_relocatable = section.name == "__nv_relfatbin";
+    if (is_relocatable || section.name == ".nv_fatbin") {
+      list_fatbins(elf.content(section), {.name = member, .is_relocatable = is_relocatable}, images);
     }
   }
 }
 
 void list_member(const ArchiveMember& member, std::vector<PackedImage>& images) {
   const Format format = format_of(member.bytes);
-  if (format == Format::fatbin) list_fatbins(member.bytes, member.name, images);
+  if (format == Format::fatbin) list_fatbins(member.bytes, {.name = member.name}, images);
   if (format == Format::host_elf) list_host_elf(member.bytes, member.name, images);
   if (format == Format::cubin || format == Format::archive || member.name.ends_with(".ptx")) {
     PackedImage image;
@@ -40,7 +41,7 @@ void list_member(const ArchiveMember& member, std::vector<PackedImage>& images) 
     } else {
       image.kind = format == Format::cubin ? ImageKind::cubin : ImageKind::ptx;
     }
-    image.unit = images.empty() ? 0 : images.back().unit + 1;
+    image.unit = next_unit(images, {.name = member.name});
     image.member = member.name;
     image.payload = member.bytes;
     images.push_back(std::move(image));

@@ -159,7 +159,8 @@ Space space_of(const Symbol& symbol, const ElfFile& elf) {
   const unsigned type = GELF_ST_TYPE(symbol.entry.st_info);
   if (type == relocatable_object && (symbol.section == SHN_UNDEF || symbol.section == SHN_COMMON)) {
     const unsigned space = symbol.entry.st_other & space_mask;
-    return space == in_constant ? Space::constant : space == in_global ? Space::global : Space::none;
+    if (space == in_constant) return Space::constant;
+    return space == in_global ? Space::global : Space::none;
   }
   if ((type != STT_OBJECT && type != relocatable_object) || symbol.section >= elf.sections().size()) return Space::none;
   const std::string_view section = elf.sections()[symbol.section].name;

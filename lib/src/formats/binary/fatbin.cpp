@@ -54,8 +54,7 @@ PackedImage read_entry(std::string_view header, std::string_view payload) {
   return image;
 }
 
-void list_entries(std::string_view entries, std::string_view member, std::vector<PackedImage>& images) {
-  const std::uint32_t unit = images.empty() ? 0 : images.back().unit + 1;
+void list_entries(std::string_view entries, const Unit& unit, std::vector<PackedImage>& images) {
   while (!entries.empty()) {
     const auto header_size = read<std::uint32_t>(entries, 4, "an image's header");
     if (header_size < smallest_header) {
@@ -67,7 +66,7 @@ void list_entries(std::string_view entries, std::string_view member, std::vector
         slice(entries, header_size, read<std::uint64_t>(header, 8, "an image's size"), "an image");
     PackedImage& image = images.emplace_back(read_entry(header, payload));
     image.unit = unit;
-    image.member = fmt::format("{}{}image {}", member, member.empty() ? "" : ", ", images.size());
+    image.member = fmt::format("{}{}image {}", unit.name, unit.name.empty() ? "" : ", ", images.size());
     entries.remove_prefix(header.size() + payload.size());
   }
 }
@@ -81,7 +80,12 @@ std::size_t unpack_zstd(const PackedImage& image, char* out) {
 
 }  // namespace
 
-void list_fatbins(std::string_view bytes, std::string_view member, std::vector<PackedImage>& images) {
+Unit next_unit(const std::vector<PackedImage>& images, Unit like) {
+  like.number = images.empty() ? 0 : images.back().unit.number + 1;
+  return like;
+}
+
+void list_fatbins(std::string_view bytes, const Unit& like, std::vector<PackedImage>& images) {
   // The linker pads between fatbins.
   for (std::size_t at = 0; (at = bytes.find_first_not_of('\0', at)) != std::string_view::npos;) {
     if (slice(bytes, at, fatbin_magic.size(), "a fatbin's header") != fatbin_magic) {
@@ -90,7 +94,7 @@ void list_fatbins(std::string_view bytes, std::string_view member, std::vector<P
     constexpr std::uint16_t fixed_fields = 16;
     const auto header_size = std::max(read<std::uint16_t>(bytes, at + 6, "a fatbin's header"), fixed_fields);
     const auto size = read<std::uint64_t>(bytes, at + 8, "a fatbin's header");
-    list_entries(slice(bytes, at + header_size, size, "a fatbin"), member, images);
+    list_entries(slice(bytes, at + header_size, size, "a fatbin"), next_unit(images, like), images);
     at += header_size + size;
   }
 }

@@ -19,15 +19,18 @@ struct PackedImage {
   std::optional<ImageKind> kind;  // Empty where it cannot be read.
   std::string unread_reason;
   Arch target;
-  std::uint32_t unit = 0;
+  Unit unit;
   std::string member;
   Compression compression = Compression::none;
   std::string_view payload;
   std::uint64_t unpacked_size = 0;
 };
 
-// Appends the images of fatbins that lie back to back, numbering each fatbin as the next unit.
-void list_fatbins(std::string_view bytes, std::string_view member, std::vector<PackedImage>& images);
+// `like`, with the number that follows those of the images.
+Unit next_unit(const std::vector<PackedImage>& images, Unit like);
+
+// Appends the images of fatbins that lie back to back, each of which is the next unit.
+void list_fatbins(std::string_view bytes, const Unit& like, std::vector<PackedImage>& images);
 
 // Unpacks a compressed image into `unpacked_size` bytes at `out`.
 void unpack(const PackedImage& image, char* out);

@@ -36,7 +36,9 @@ std::uint64_t number_of(std::string_view match, std::uint64_t limit, std::string
   int base = 10;
   if (digits.size() > 1 && digits[0] == '0') {
     const char letter = static_cast<char>(digits[1] | 0x20);
-    base = letter == 'x' ? 16 : letter == 'b' ? 2 : 8;
+    base = 8;
+    if (letter == 'x') base = 16;
+    if (letter == 'b') base = 2;
     digits.remove_prefix(base == 8 ? 1 : 2);
   }
   std::uint64_t value = 0;
@@ -78,7 +80,20 @@ std::uint64_t count_elements(std::string_view initialiser) {
 
 }  // namespace
 
-std::vector<Image> Builder::finish() && { return std::move(images_); }
+// A listing has the builds of one unit in a row, so the next unit starts where a target comes up again.
+std::vector<Image> Builder::finish() && {
+  std::vector<Arch> targets;
+  std::uint32_t unit = 0;
+  for (Image& image : images_) {
+    if (std::ranges::count(targets, image.target) != 0) {
+      targets.clear();
+      ++unit;
+    }
+    targets.push_back(image.target);
+    image.unit.number = unit;
+  }
+  return std::move(images_);
+}
 
 bool Builder::declares_params_in_body() const {
   const Image& current = images_.back();

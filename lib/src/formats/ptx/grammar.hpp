@@ -2,136 +2,131 @@
 
 #include "formats/ptx/scan.hpp"
 #include "formats/ptx/skipper.hpp"
-#include "support/grammar.hpp"
-#include "support/text.hpp"
+#include "formats/ptx/stateful_rules.hpp"
 
-// The declarations of a PTX file, from version 1.0 on. Whatever else it holds is passed over.
+// The declarations of a PTX file, from version 1.0 on. Whatever else it holds is passed over. A rule that only renames
+// another exists so that builder.hpp can act on it, or messages.hpp can explain its failure.
 namespace ptxsig::ptx::grammar {
 
-using namespace peg;
-
-inline const char* scan_word(const char* first, const char* last) {
-  const char* end = first;
-  while (end != last && is_word_char(*end)) ++end;
-  return end != first ? end : nullptr;
-}
-
-// Matches the current kernel's symbol, with which compilers start each parameter's name. It only saves time.
-struct own_symbol {
-  using rule_t = own_symbol;
-  using subs_t = empty_list;
-
-  template <apply_mode, rewind_mode, template <class...> class, template <class...> class, class Input, class State>
-  static bool match(Input& in, State& state) {
-    const bool found = std::string_view(in.current(), in.end()).starts_with(state.symbol());
-    if (found) in.bump(state.symbol().size());
-    return found;
-  }
-};
-
-// Succeeds up to PTX 1.3, which declares parameters inside the body.
-struct is_before_1_4 {
-  using rule_t = is_before_1_4;
-  using subs_t = empty_list;
-
-  template <apply_mode, rewind_mode, template <class...> class, template <class...> class, class Input, class State>
-  static bool match(Input& /*in*/, State& state) {
-    return state.declares_params_in_body();
-  }
-};
-
-#define PTXSIG_DIRECTIVE(text) seq<TAO_PEGTL_STRING(text), not_at<word_char>>
-
 // clang-format off
-struct word_char : ranges<'a', 'z', 'A', 'Z', '0', '9', '_', '_', '$', '$'> {};
-struct word : scanned<scan_word> {};
+// White space and comments.
+struct line_comment : scanned<scan_line_comment> {};
 struct block_comment : scanned<scan_block_comment> {};
-struct comment : seq<at<one<'/'>>, sor<scanned<scan_line_comment>, if_must<at<string<'/', '*'>>, block_comment>>> {};
+struct comment : seq<at<one<'/'>>, sor<line_comment, if_must<at<exactly<"/*">>, block_comment>>> {};
 struct gap : star<sor<space, comment>> {};
-struct quoted : scanned<scan_string> {};
-struct block : scanned<skip_block> {};
+
+// A token takes the white space after it. A required one is an error where it is missing.
+template <class Rule> using token = seq<Rule, gap>;
+template <class Rule> using required = token<must<Rule>>;
+template <class... Rules> using tokens = star<token<sor<Rules...>>>;
+template <char C> using mark = token<one<C>>;
+template <Literal Word> using directive = token<any_word<Word>>;
+
+// Words and brackets.
+struct word : scanned<scan_word> {};
 struct name : seq<not_at<digit>, opt<one<'%'>>, word> {};
-struct directive_word : seq<one<'.'>, word> {};
 struct number : seq<at<digit>, word> {};
+struct dotted_word : seq<one<'.'>, word> {};
+struct quoted : scanned<scan_string> {};
+struct comma : seq<gap, mark<','>> {};
+struct semicolon : one<';'> {};
 struct close_paren : one<')'> {};
 struct close_bracket : one<']'> {};
-struct semicolon : one<';'> {};
-struct comma : seq<gap, one<','>, gap> {};
-struct parenthesised : seq<one<'('>, star<sor<word, comment, quoted, seq<one<'('>, until<one<')'>>>, not_one<')'>>>, must<close_paren>> {};
-
-struct version_number : seq<plus<digit>, one<'.'>, plus<digit>> {};
-struct version : seq<PTXSIG_DIRECTIVE(".version"), gap, must<version_number>> {};
-struct target_word : word {};
-struct target : seq<PTXSIG_DIRECTIVE(".target"), gap, must<target_word>, star<comma, must<target_word>>> {};
-struct address_bits : seq<sor<string<'3', '2'>, string<'6', '4'>>, not_at<word_char>> {};
-struct address_size : seq<PTXSIG_DIRECTIVE(".address_size"), gap, must<address_bits>> {};
-
-struct alignment : number {};
-struct align : seq<PTXSIG_DIRECTIVE(".align"), gap, must<alignment>> {};
-struct lanes : seq<string<'.', 'v'>, one<'2', '4'>, not_at<word_char>> {};
-struct element_type : directive_word {};
-struct pointee_space : sor<PTXSIG_DIRECTIVE(".global"), PTXSIG_DIRECTIVE(".const"), PTXSIG_DIRECTIVE(".shared"), PTXSIG_DIRECTIVE(".local")> {};
-struct pointer : PTXSIG_DIRECTIVE(".ptr") {};
-struct pointee_align : seq<PTXSIG_DIRECTIVE(".align"), gap, must<number>> {};
-struct hidden : PTXSIG_DIRECTIVE(".hidden") {};
-struct param_keyword : PTXSIG_DIRECTIVE(".param") {};
-struct param_name : sor<seq<own_symbol, opt<word>>, name> {};
-struct param_length : number {};
-struct param_array : seq<one<'['>, gap, must<param_length>, gap, must<close_bracket>> {};
-struct param_type : seq<star<sor<align, lanes, hidden>, gap>, must<element_type>, gap, star<sor<pointer, pointee_align, pointee_space>, gap>> {};
-struct param : seq<opt<hidden, gap>, param_keyword, gap, param_type, must<param_name>, gap, opt<param_array, gap>> {};
-struct end_of_params : one<')'> {};
-struct params : seq<one<'('>, gap, sor<one<')'>, seq<must<param>, star<one<','>, gap, must<param>>, must<end_of_params>>>> {};
-
-struct linkage : sor<PTXSIG_DIRECTIVE(".visible"), PTXSIG_DIRECTIVE(".weak"), PTXSIG_DIRECTIVE(".extern"), PTXSIG_DIRECTIVE(".common")> {};
-struct entry_keyword : PTXSIG_DIRECTIVE(".entry") {};
-struct func_keyword : PTXSIG_DIRECTIVE(".func") {};
-struct space_keyword : sor<PTXSIG_DIRECTIVE(".global"), PTXSIG_DIRECTIVE(".const"), PTXSIG_DIRECTIVE(".shared")> {};
-struct known_statement : sor<linkage, entry_keyword, func_keyword, space_keyword, param_keyword, PTXSIG_DIRECTIVE(".version"), PTXSIG_DIRECTIVE(".target"), PTXSIG_DIRECTIVE(".address_size")> {};
-
-struct pragma : seq<PTXSIG_DIRECTIVE(".pragma"), gap, star<sor<quoted, one<','>>, gap>, must<semicolon>> {};
-struct tuning_name : seq<not_at<known_statement>, directive_word> {};
-struct tuning_operand : word {};
-struct tuning : seq<tuning_name, gap, star<sor<tuning_operand, quoted, one<','>, parenthesised>, gap>> {};
-struct tunings : star<sor<seq<pragma, gap>, tuning>> {};
-
-struct end_of_old_body : one<'}'> {};
-struct old_body : seq<one<'{'>, star<sor<seq<param, must<semicolon>>, comment, quoted, word, block, not_one<'{', '}'>>>, must<end_of_old_body>> {};
+struct inner_parens : seq<one<'('>, until<one<')'>>> {};
+struct parenthesised : seq<one<'('>, star<sor<word, comment, quoted, inner_parens, not_one<')'>>>, must<close_paren>> {};
+struct block : scanned<skip_block> {};
 struct closed_block : block {};
 struct body : if_must<at<one<'{'>>, closed_block> {};
-struct entry_body : body {};
-struct entry_name : name {};
-struct old_entry_body : old_body {};
-struct entry_end : sor<entry_body, semicolon> {};
-struct entry : seq<entry_keyword, gap, must<entry_name>, gap, if_then_else<params, seq<gap, tunings, must<entry_end>>, seq<tunings, sor<seq<is_before_1_4, old_entry_body>, must<entry_end>>>>> {};
 
+// The words that start a known statement. Unknown syntax never runs past one.
+struct linkage : any_word<".visible", ".weak", ".extern", ".common"> {};
+struct space_keyword : any_word<".global", ".const", ".shared"> {};
+struct other_keyword : any_word<".entry", ".func", ".param", ".version", ".target", ".address_size"> {};
+struct known_keyword : sor<linkage, space_keyword, other_keyword> {};
+struct unknown_keyword : seq<not_at<known_keyword>, dotted_word> {};
+
+// .version 8.0  .target sm_80, debug  .address_size 64
+struct version_number : seq<plus<digit>, one<'.'>, plus<digit>> {};
+struct version : seq<directive<".version">, must<version_number>> {};
+struct target_word : word {};
+struct target : seq<directive<".target">, list<must<target_word>, comma>> {};
+struct address_bits : any_word<"32", "64"> {};
+struct address_size : seq<directive<".address_size">, must<address_bits>> {};
+
+// .hidden .param .align 16 .v2 .u64 .ptr .global .align 4 name[2]
+struct hidden : any_word<".hidden"> {};
+struct alignment : number {};
+struct align : seq<directive<".align">, must<alignment>> {};
+struct lanes : any_word<".v2", ".v4"> {};
+struct element_type : dotted_word {};
+struct pointer : any_word<".ptr"> {};
+struct pointee_space : any_word<".global", ".const", ".shared", ".local"> {};
+struct pointee_align : seq<directive<".align">, must<number>> {};
+struct pointer_attributes : tokens<pointer, pointee_align, pointee_space> {};
+struct param_type : seq<tokens<align, lanes, hidden>, required<element_type>, pointer_attributes> {};
+struct param_name : sor<seq<own_symbol, opt<word>>, name> {};
+struct param_length : number {};
+struct param_array : seq<mark<'['>, required<param_length>, required<close_bracket>> {};
+struct param : seq<opt<token<hidden>>, directive<".param">, param_type, required<param_name>, opt<param_array>> {};
+struct end_of_params : one<')'> {};
+struct params : seq<mark<'('>, sor<mark<')'>, seq<list<must<param>, mark<','>>, required<end_of_params>>>> {};
+
+// .maxntid 256, 1, 1  .pragma "nounroll";
+struct tuning_name : unknown_keyword {};
+struct tuning_operand : word {};
+struct tuning : seq<token<tuning_name>, tokens<tuning_operand, quoted, one<','>, parenthesised>> {};
+struct pragma : seq<directive<".pragma">, tokens<quoted, one<','>>, required<semicolon>> {};
+struct tunings : star<sor<pragma, tuning>> {};
+
+// .entry name(parameters) tunings { body }
+struct entry_name : name {};
+struct entry_body : body {};
+struct entry_end : sor<entry_body, semicolon> {};
+struct entry_with_params : seq<params, tunings, must<entry_end>> {};
+
+// Up to PTX 1.3: .entry name tunings { .param .u32 a; ... }
+struct old_body_item : sor<seq<param, must<semicolon>>, comment, quoted, word, block, not_one<'{', '}'>> {};
+struct end_of_old_body : one<'}'> {};
+struct old_entry_body : seq<one<'{'>, star<old_body_item>, must<end_of_old_body>> {};
+struct entry_without_params : seq<tunings, sor<seq<is_before_1_4, old_entry_body>, must<entry_end>>> {};
+struct entry : seq<directive<".entry">, required<entry_name>, sor<entry_with_params, entry_without_params>> {};
+
+// .func (result) name(parameters) tunings { body }
 struct func_name : name {};
 struct func_body : body {};
-struct func : seq<func_keyword, gap, star<sor<directive_word, parenthesised>, gap>, must<func_name>, gap, opt<parenthesised, gap>, disable<tunings>, opt<sor<func_body, semicolon>>> {};
+struct func_head : seq<tokens<dotted_word, parenthesised>, required<func_name>, opt<token<parenthesised>>> {};
+struct func : seq<directive<".func">, func_head, disable<tunings>, opt<sor<func_body, semicolon>>> {};
 
-struct attribute : seq<PTXSIG_DIRECTIVE(".attribute"), gap, parenthesised> {};
+// .const[2] .attribute(.managed) .align 4 .b8 name[4][] = { ... }, other<3>;
 struct bank : seq<one<'['>, plus<digit>, one<']'>> {};
-struct variable_type : seq<not_at<known_statement>, directive_word> {};
+struct attribute : seq<directive<".attribute">, parenthesised> {};
+struct variable_type : unknown_keyword {};
+struct variable_head : seq<space_keyword, token<opt<bank>>, tokens<align, lanes, attribute, variable_type>> {};
 struct variable_name : name {};
+struct name_count : seq<one<'<'>, plus<digit>, mark<'>'>> {};
+struct open_dimension : seq<mark<'['>, one<']'>> {};
 struct dimension_length : number {};
-struct open_dimension : seq<one<'['>, gap, one<']'>> {};
-struct dimension : sor<open_dimension, seq<one<'['>, gap, must<dimension_length>, gap, must<close_bracket>>> {};
-struct initialiser : seq<one<'='>, star<sor<body, comment, quoted, seq<not_at<known_statement>, not_one<';', ','>>>>> {};
-struct declarator : seq<must<variable_name>, gap, opt<one<'<'>, plus<digit>, one<'>'>, gap>, star<dimension, gap>, opt<initialiser>> {};
-struct variable : seq<space_keyword, opt<bank>, gap, star<sor<align, lanes, attribute, variable_type>, gap>, list<declarator, comma>, must<semicolon>> {};
+struct dimension : sor<open_dimension, seq<mark<'['>, required<dimension_length>, must<close_bracket>>> {};
+struct initial_value : sor<body, comment, quoted, seq<not_at<known_keyword>, not_one<';', ','>>> {};
+struct initialiser : seq<one<'='>, star<initial_value>> {};
+struct declarator : seq<required<variable_name>, opt<name_count>, tokens<dimension>, opt<initialiser>> {};
+struct variable : seq<variable_head, list<declarator, comma>, must<semicolon>> {};
 
 // An unknown directive ends at its semicolon or block, or where a known one starts.
-struct operand : sor<quoted, comment, word, seq<not_at<known_statement>, not_one<';', '{', '}'>>> {};
-struct unknown_directive : seq<not_at<known_statement>, directive_word, star<operand>, opt<sor<semicolon, body>>> {};
-struct line_marker : seq<one<'#'>, star<blank>, sor<TAO_PEGTL_STRING("line"), digit>, until<eolf>> {};
-struct linked : sor<entry, func, variable, unknown_directive> {};
-struct declaration : if_then_else<plus<linkage, gap>, must<linked>, sor<entry, func, variable>> {};
-struct foreign_text : scanned<scan_foreign_text> {};
-struct between_modules : seq<not_at<one<'.', '}'>>, foreign_text, at<sor<eof, PTXSIG_DIRECTIVE(".version")>>> {};
-struct statement : sor<declaration, version, target, address_size, unknown_directive, line_marker, between_modules> {};
-struct file : seq<gap, opt<not_at<directive_word>, foreign_text>, until<eof, must<statement>, gap>> {};
-// clang-format on
+struct operand : sor<quoted, comment, word, seq<not_at<known_keyword>, not_one<';', '{', '}'>>> {};
+struct unknown_directive : seq<unknown_keyword, star<operand>, opt<sor<semicolon, body>>> {};
 
-#undef PTXSIG_DIRECTIVE
+// What is not PTX: the preprocessor's lines, and the headings of a cuobjdump listing.
+struct line_marker : seq<one<'#'>, star<blank>, sor<exactly<"line">, digit>, until<eolf>> {};
+struct foreign_text : scanned<scan_foreign_text> {};
+struct before_first_module : seq<not_at<dotted_word>, foreign_text> {};
+struct between_modules : seq<not_at<one<'.', '}'>>, foreign_text, at<sor<eof, any_word<".version">>>> {};
+
+struct unlinked : sor<entry, func, variable> {};
+struct linked : sor<unlinked, unknown_directive> {};
+struct declaration : if_then_else<plus<token<linkage>>, must<linked>, unlinked> {};
+struct statement : sor<declaration, version, target, address_size, unknown_directive, line_marker, between_modules> {};
+struct file : seq<gap, opt<before_first_module>, until<eof, required<statement>>> {};
+// clang-format on
 
 }  // namespace ptxsig::ptx::grammar

@@ -1,8 +1,16 @@
 #pragma once
 
-// Plain scanners for the parts of PTX that a signature does not depend on. Each takes the text from `first` to `last`
+#include "ptxsig/text.hpp"
+
+// Plain scanners for what a grammar would read slowly. Each takes the text from `first` to `last`
 // and returns the end of what it matched, or null.
 namespace ptxsig::ptx {
+
+inline const char* scan_word(const char* first, const char* last) {
+  const char* end = first;
+  while (end != last && is_word_char(*end)) ++end;
+  return end != first ? end : nullptr;
+}
 
 // From "//" up to the line break.
 const char* scan_line_comment(const char* first, const char* last);

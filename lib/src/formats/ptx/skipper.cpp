@@ -76,17 +76,31 @@ HWY_INLINE Stop follow(const char* bytes, Progress& progress, int& stop_at) {
   if ((marks.slash | marks.quote | progress.in_comment) != 0) {
     const Bits slash_follows = (marks.slash >> 1U) | (Bits{bytes[width] == '/'} << 63U);
     const Bits starts = marks.slash & slash_follows;
-    // Subtracting borrows from each "//" up to the next newline, which marks the comments with no loop.
+    // Subtracting a comment's start from the newlines borrows all the way to the newline that ends it. XOR with the two
+    // operands leaves the bits that were borrowed from, and no loop is needed. The lowest bit is on the left:
+    //
+    //   text               a / / x { N b      N is a newline
+    //   starts             . 1 . . . . .
+    //   newline            . . . . . 1 .
+    //   newline - starts   . 1 1 1 1 . .
+    //   borrows            . . 1 1 1 1 .
+    //   comments           . 1 1 1 1 . .
     const Bits borrows = (marks.newline - starts - progress.in_comment) ^ marks.newline ^ starts;
     const Bits comments = (borrows | starts) & ~marks.newline;
     progress.in_comment = comments >> 63U;
     interruptions = (marks.slash | marks.quote) & ~comments;
+    // What follows the first string or lone slash is for the caller: x - 1 sets the bits below x's lowest.
     code = ~comments & (interruptions - 1) & ~interruptions;
   }
   const Bits open = marks.open & code;
   const Bits close = marks.close & code;
 
-  // The same trick finds a '}' with no '{' since the one before it. Vector operands, the common braces, have none.
+  // The same borrow clears each '}' that has a '{' since the one before it. Only one that is left can end the block,
+  // and vector operands, the common braces, leave none:
+  //
+  //   text           { a } b }
+  //   close - open   1 1 . . 1
+  //   unpaired       . . . . 1
   const Bits unpaired = (close - open - Bits{progress.depth > 1}) & close;
   if (HWY_LIKELY(unpaired == 0)) {
     progress.depth += static_cast<std::int64_t>(hwy::PopCount(open)) - static_cast<std::int64_t>(hwy::PopCount(close));

@@ -1,107 +1,17 @@
 #include "toolchain/libclang/declarations.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <unordered_set>
 
 #include "support/file.hpp"
 #include "support/lines.hpp"
 #include "support/text.hpp"
-#include "toolchain/libclang/translation_unit.hpp"
-#include "toolchain/libclang/type_reader.hpp"
+#include "toolchain/libclang/probes.hpp"
 #include "types/demangle.hpp"
 #include "types/name.hpp"
-#include "types/type.hpp"
 
-// libclang shows no instantiations of templates, so declarations that name them, "probes", are added to the source.
-// Each is called ptxsig_<letter><number>: k for a kernel, t for a type, q for a question; ptxsig_end closes them.
 namespace ptxsig {
 namespace {
-
-constexpr std::string_view probe_prefix = "ptxsig_";
-
-// A demangler prints a function's address as &f(float), where source code has &f.
-std::string without_parameter_lists(std::string name) {
-  for (std::size_t at = 0; (at = name.find('&', at)) != std::string::npos; ++at) {
-    const std::size_t open = name.find_first_of("(,", at);
-    if (open == std::string::npos || name[open] != '(' || !is_word_char(name[at + 1])) continue;
-    std::size_t end = open + 1;
-    for (std::size_t depth = 1; depth != 0 && end < name.size(); ++end) {
-      if (name[end] == '(') ++depth;
-      if (name[end] == ')') --depth;
-    }
-    name.erase(open, end - open);
-  }
-  return name;
-}
-
-std::string kernel_probes(std::span<const Kernel> kernels) {
-  // sizeof makes clang instantiate the classes that a kernel takes by value.
-  std::string text =
-      "template <decltype(sizeof 0)...> struct ptxsig_Sizes {};\n"
-      "template <class R, class... A> ptxsig_Sizes<sizeof(A)...> ptxsig_complete(R (*)(A...));\n";
-  for (std::size_t i = 0; i < kernels.size(); ++i) {
-    const std::string name = without_parameter_lists(without_anonymous_scopes(kernels[i].name()));
-    if (cxx::is_unspeakable(name) || !is_plain(name)) continue;
-    const std::string params = without_anonymous_scopes(
-        joined(kernels[i].params(), ", ", [](const Param& param) { return param.type->name; }));
-    // The second form chooses among overloads.
-    for (const std::string& address : {"&::" + name, fmt::format("static_cast<void (*)({})>(&::{})", params, name)}) {
-      if (!is_plain(address) || cxx::is_unspeakable(address)) continue;
-      text += fmt::format(
-          "namespace ptxsig_in{0} {{ auto ptxsig_k{1} = {2}; enum {{ size = sizeof(ptxsig_complete(ptxsig_k{1})) }}; "
-          "}}\n",
-          text.size(), i, address);
-    }
-  }
-  return text;
-}
-
-std::string probes_for(const SourceFile& file, std::span<const Kernel> kernels, const SourceOptions& options,
-                       const Questions& questions) {
-  const bool is_c = file.dialect == Dialect::c;
-  std::string text = is_c ? "" : kernel_probes(kernels);
-  for (std::size_t i = 0; i < options.type_names.size(); ++i) {
-    text += fmt::format("typedef {0} ptxsig_t{1}; enum {{ ptxsig_size{1} = sizeof(ptxsig_t{1}) }};\n",
-                        options.type_names[i], i);
-  }
-  std::size_t number = 0;
-  for (const auto& question : questions)
-    text += fmt::format("const long long ptxsig_q{} = {};\n", number++, question.first);
-  return text + "typedef int ptxsig_end;\n";
-}
-
-// Calls visit(cursor) for each declaration in or below a namespace, outside system headers.
-void for_each_declaration(CXCursor scope, const std::function<void(CXCursor)>& visit) {
-  for_each_child(scope, [&](CXCursor child) {
-    if (libclang().Location_isInSystemHeader(libclang().getCursorLocation(child)) != 0) return;
-    const bool is_scope =
-        child.kind == CXCursor_Namespace || child.kind == CXCursor_LinkageSpec || child.kind == CXCursor_UnexposedDecl;
-    is_scope ? for_each_declaration(child, visit) : visit(child);
-  });
-}
-
-std::optional<std::size_t> probe_number(CXCursor cursor, char letter) {
-  const std::string name = text_of(libclang().getCursorSpelling(cursor));
-  std::size_t number = 0;
-  const bool is_probe =
-      name.starts_with(std::string(probe_prefix) + letter) && libclang().isInvalidDeclaration(cursor) == 0 &&
-      std::from_chars(name.data() + probe_prefix.size() + 1, name.data() + name.size(), number).ec == std::errc();
-  return is_probe ? std::optional(number) : std::nullopt;
-}
-
-void answer_questions(const TranslationUnit& unit, Questions& questions) {
-  const Libclang& clang = libclang();
-  std::vector<std::optional<std::int64_t>*> answers;
-  for (auto& question : questions) answers.push_back(&question.second);
-  for_each_declaration(unit.cursor(), [&](CXCursor cursor) {
-    const auto number = cursor.kind == CXCursor_VarDecl ? probe_number(cursor, 'q') : std::nullopt;
-    CXEvalResult result = number && *number < answers.size() ? clang.Cursor_Evaluate(cursor) : nullptr;
-    if (result == nullptr) return;
-    if (clang.EvalResult_getKind(result) == CXEval_Int) *answers[*number] = clang.EvalResult_getAsLongLong(result);
-    clang.EvalResult_dispose(result);
-  });
-}
 
 std::optional<CXCursor> function_named_in(CXCursor expression) {
   std::optional<CXCursor> function;
@@ -113,14 +23,37 @@ std::optional<CXCursor> function_named_in(CXCursor expression) {
   return function;
 }
 
+// The rest of the file from a place in it, or from the macro that holds that place.
+std::string_view text_from(CXCursor cursor, CXSourceLocation location) {
+  CXFile file = nullptr;
+  unsigned offset = 0;
+  libclang().getExpansionLocation(location, &file, nullptr, nullptr, &offset);
+  std::size_t size = 0;
+  const char* text =
+      file != nullptr ? libclang().getFileContents(libclang().Cursor_getTranslationUnit(cursor), file, &size) : nullptr;
+  return text != nullptr && offset <= size ? std::string_view(text, size).substr(offset) : "";
+}
+
+// libclang takes a function whose body it skipped for a mere declaration. A macro that makes a kernel mostly defines
+// it.
+bool has_body(CXCursor function, std::string_view name, bool is_kernel) {
+  const Libclang& clang = libclang();
+  if (is_kernel && !text_from(function, clang.getCursorLocation(function)).starts_with(name)) return true;
+  const std::string_view rest = text_from(function, clang.getRangeEnd(clang.getCursorExtent(function)));
+  const std::size_t end = rest.find_first_of("{;");
+  return end != std::string_view::npos && rest[end] == '{';
+}
+
 class Collector {
  public:
-  Collector(const SourceFile& file, std::span<const Kernel> kernels, const SourceOptions& options, Questions& questions)
+  Collector(const SourceFile& file, std::span<const WantedKernel> kernels, const SourceOptions& options,
+            Questions& questions)
       : file_(file),
         kernels_(kernels),
         options_(options),
-        types_(cxx::DataModel::of(options.host, file.pointer_size), questions) {
-    for (const Kernel& kernel : kernels) kernel_names_.insert(cxx::base_name(kernel.symbol()));
+        names_(file.dialect == Dialect::c),
+        types_({options.host, file.pointer_size}, names_, questions) {
+    for (const WantedKernel& kernel : kernels) kernel_names_.insert(cxx::base_name(kernel.symbol));
   }
 
   Declarations collect(const TranslationUnit& unit) && {
@@ -135,6 +68,7 @@ class Collector {
       if (cursor.kind == CXCursor_VarDecl) add_instance(cursor);
       if (cursor.kind == CXCursor_TypedefDecl) add_type(cursor);
     });
+    found_.path = file_.path;
     return std::move(found_);
   }
 
@@ -143,21 +77,17 @@ class Collector {
     Prototype prototype;
     prototype.name = std::move(name);
     prototype.label = "source";
+    prototype.host = options_.host;
     prototype.location = location_of(clang_.getCursorLocation(function));
+    std::unordered_set<std::string> param_names;
     for (int i = 0; i < clang_.Cursor_getNumArguments(function); ++i) {
       const CXCursor param = clang_.Cursor_getArgument(function, static_cast<unsigned>(i));
       std::string param_name = text_of(clang_.getCursorSpelling(param));
       // The members of a pack share a name.
-      if (std::ranges::count(prototype.params, param_name, &Param::name) != 0) param_name.clear();
+      if (!param_names.insert(param_name).second) param_name.clear();
       prototype.params.push_back(
           caller_param(std::move(param_name), types_.parameter(clang_.getCursorType(param)), Evidence::source));
       prototype.locations.push_back(location_of(clang_.getCursorLocation(param)));
-      if (prototype.params.back().size == 0) {
-        throw Error(
-            ErrorCode::unknown_type,
-            fmt::format("the type {} is declared but not defined", backquoted(prototype.params.back().type->name)),
-            prototype.locations.back());
-      }
     }
     return prototype;
   }
@@ -168,30 +98,28 @@ class Collector {
       is_global =
           is_global || (child.kind == CXCursor_AnnotateAttr && text_of(clang_.getCursorSpelling(child)) == "kernel");
     });
-    std::string name = text_of(clang_.getCursorSpelling(function));
-    if ((!is_global && !kernel_names_.contains(name)) ||
-        clang_.Cursor_isNull(clang_.getSpecializedCursorTemplate(function)) == 0)
+    if (clang_.Cursor_isNull(clang_.getSpecializedCursorTemplate(function)) == 0) return;
+    const std::string word = text_of(clang_.getCursorSpelling(function));
+    const bool is_definition = has_body(function, word, is_global);
+    if (!is_global && !kernel_names_.contains(word)) {
+      if (!is_definition) found_.others.push_back({word, location_of(clang_.getCursorLocation(function))});
       return;
+    }
 
     const std::string symbol = text_of(clang_.Cursor_getMangling(function));
-    const bool is_unmangled = symbol == name || symbol == '_' + name;  // 32-bit Windows adds the underscore.
-    for (CXCursor scope = function; !is_unmangled &&
-                                    (scope = clang_.getCursorSemanticParent(scope)).kind != CXCursor_TranslationUnit &&
-                                    clang_.Cursor_isNull(scope) == 0;) {
-      const std::string word = scope.kind == CXCursor_Namespace ? text_of(clang_.getCursorSpelling(scope)) : "";
-      if (!word.empty() && is_word_char(word.front())) name.insert(0, word + "::");
-    }
-    Declaration declaration{prototype_of(function, std::move(name)), is_global};
+    const bool is_unmangled = symbol == word || symbol == '_' + word;  // 32-bit Windows adds the underscore.
+    const NameRef name = is_unmangled ? cxx::make_name({.word = word}) : names_.of_function(function);
+    Declaration declaration{prototype_of(function, to_string(*name)), name, symbol, is_global, is_definition};
     declaration.prototype.extern_c = is_unmangled && file_.dialect != Dialect::c;
     // A header that the file includes may well declare the kernels of other modules.
-    declaration.is_required = is_global && (declaration.prototype.location.file.ends_with(file_.path) ||
-                                            clang_.isCursorDefinition(function) != 0);
+    declaration.is_required = is_global && declaration.prototype.location.file.ends_with(file_.path);
 
     // Of several declarations of one function, the last is usually the definition, and names its parameters.
     const auto [place, is_new] = by_usr_.try_emplace(text_of(clang_.getCursorUSR(function)), found_.functions.size());
     if (is_new) found_.functions.emplace_back();
     Declaration& kept = found_.functions[place->second];
-    declaration.is_required = declaration.is_required || kept.is_required;
+    declaration.is_required |= kept.is_required;
+    declaration.is_definition |= kept.is_definition;
     for (std::size_t i = 0; i < std::min(kept.prototype.params.size(), declaration.prototype.params.size()); ++i) {
       if (declaration.prototype.params[i].name.empty())
         declaration.prototype.params[i].name = kept.prototype.params[i].name;
@@ -201,10 +129,13 @@ class Collector {
 
   void add_instance(CXCursor probe) {
     const auto index = probe_number(probe, 'k');
-    if (!index || *index >= kernels_.size() || !is_template(kernels_[*index])) return;
-    if (!found_.instances.empty() && found_.instances.back().first == *index) return;
-    if (const auto function = function_named_in(probe))
-      found_.instances.emplace_back(*index, prototype_of(*function, kernels_[*index].name()));
+    if (!index || *index >= kernels_.size() || !kernels_[*index].is_template() || index == last_instance_) return;
+    const auto function = function_named_in(probe);
+    if (!function) return;
+    const WantedKernel& kernel = kernels_[*index];
+    found_.functions.push_back({prototype_of(*function, std::string(kernel.name)), cxx::structured_name(kernel.symbol),
+                                std::string(kernel.symbol), true});
+    last_instance_ = index;
   }
 
   void add_type(CXCursor probe) {
@@ -216,11 +147,13 @@ class Collector {
 
   const Libclang& clang_ = libclang();
   const SourceFile& file_;
-  std::span<const Kernel> kernels_;
+  std::span<const WantedKernel> kernels_;
   const SourceOptions& options_;
+  NameReader names_;
   TypeReader types_;
   std::unordered_set<std::string_view> kernel_names_;
   std::unordered_map<std::string, std::size_t> by_usr_;
+  std::optional<std::size_t> last_instance_;  // Each has two probes.
   Declarations found_;
 };
 
@@ -232,11 +165,23 @@ std::vector<Dialect> dialects_for(std::string_view path) {
   return {Dialect::cuda, Dialect::cxx};
 }
 
+void require_sizes(const Declarations& found) {
+  for (const Declaration& function : found.functions) {
+    const Prototype& prototype = function.prototype;
+    const auto open = std::ranges::find(prototype.params, 0U, &Param::size);
+    if (open == prototype.params.end()) continue;
+    throw Error(ErrorCode::unknown_type,
+                fmt::format("the type {} is declared but not defined", backquoted(open->type->name)),
+                prototype.locations[static_cast<std::size_t>(open - prototype.params.begin())]);
+  }
+}
+
 }  // namespace
 
-Declarations read_declarations(const std::string& path, std::span<const Kernel> kernels, const SourceOptions& options) {
-  SourceFile file{display_name(path), std::string(utf8_text(read_file(path).bytes.view, path))};
-  if (!kernels.empty() && kernels.front().signature().pointer_size == 4) file.pointer_size = 4;
+Declarations read_declarations(const std::string& path, std::span<const WantedKernel> kernels,
+                               std::uint8_t pointer_size, const SourceOptions& options) {
+  SourceFile file{display_name(path), std::string(utf8_text(read_file(path).view, path))};
+  file.pointer_size = pointer_size;
   std::optional<Error> first_error;
   for (const Dialect dialect : dialects_for(path)) {
     file.dialect = dialect;
@@ -247,13 +192,15 @@ Declarations read_declarations(const std::string& path, std::span<const Kernel> 
       continue;
     }
     Declarations found = Collector(file, kernels, options, questions).collect(unit);
-    // An answer can reveal the fields of a base class, and so raise a question about the class derived from it.
-    for (std::size_t answered = 0; answered < questions.size();) {
+    // An answer can reveal the fields of a class, and so raise more questions. A template can go on doing so for ever.
+    constexpr std::size_t most_readings = 16;
+    for (std::size_t answered = 0, readings = 1; answered < questions.size() && readings < most_readings; ++readings) {
       answered = questions.size();
       const TranslationUnit again(file, probes_for(file, kernels, options, questions), options);
       answer_questions(again, questions);
       found = Collector(file, kernels, options, questions).collect(again);
     }
+    require_sizes(found);
     return found;
   }
   throw Error(first_error.value());

@@ -4,24 +4,43 @@
 #include <string>
 #include <vector>
 
-#include "ptxsig/source.hpp"
+#include "ptxsig/compile_options.hpp"
+#include "ptxsig/prototype.hpp"
 
+// What a source file declares.
 namespace ptxsig {
 
+// A kernel whose declaration is wanted.
+struct WantedKernel {
+  std::string_view name;
+  std::string_view symbol;
+  std::span<const Param> params;
+
+  [[nodiscard]] bool is_template() const noexcept { return name.ends_with('>'); }
+};
+
 struct Declaration {
-  Prototype prototype;  // Named in full, without anonymous namespaces.
+  Prototype prototype;
+  NameRef name;
+  std::string symbol;
   bool is_global = false;
-  bool is_required = false;  // A __global__ function that the file itself declares or defines.
+  bool is_definition = false;  // Not of a template, which other files may instantiate too.
+  bool is_required = false;    // A __global__ function that the file itself declares or defines.
+};
+
+struct OtherFunction {
+  std::string name;
+  Location location;
 };
 
 struct Declarations {
-  std::vector<Declaration> functions;  // Not templates; only those with a kernel's name, or __global__.
-  std::vector<std::pair<std::size_t, Prototype>> instances;  // Of templates, with the index of the kernel.
+  std::string path;
+  std::vector<Declaration> functions;  // Those that are __global__, or have a wanted kernel's last identifier.
+  std::vector<OtherFunction> others;   // The rest, where the file does not define them.
   TypeTable types;
 };
 
-Declarations read_declarations(const std::string& path, std::span<const Kernel> kernels, const SourceOptions& options);
-
-inline bool is_template(const Kernel& kernel) { return kernel.name().ends_with('>'); }
+Declarations read_declarations(const std::string& path, std::span<const WantedKernel> kernels,
+                               std::uint8_t pointer_size, const SourceOptions& options);
 
 }  // namespace ptxsig

@@ -89,4 +89,14 @@ void for_each_field(CXType record, const std::function<void(CXCursor)>& visit) {
   for (const CXCursor& field : fields) visit(field);
 }
 
+void for_each_declaration(CXCursor scope, const std::function<void(CXCursor)>& visit) {
+  for_each_child(scope, [&](CXCursor child) {
+    if (libclang().Location_isInSystemHeader(libclang().getCursorLocation(child)) != 0) return;
+    const bool is_scope =
+        child.kind == CXCursor_Namespace || child.kind == CXCursor_LinkageSpec || child.kind == CXCursor_UnexposedDecl;
+    if (is_scope) for_each_declaration(child, visit);
+    if (!is_scope) visit(child);
+  });
+}
+
 }  // namespace ptxsig

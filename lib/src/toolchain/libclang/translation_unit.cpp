@@ -41,7 +41,7 @@ std::string runtime_prelude(Version release) {
 }
 
 // Enough for header-free kernels where there is no toolkit.
-std::string toolkit_free_prelude(cxx::DataModel model) {
+std::string toolkit_free_prelude(DataModel model) {
   std::string text =
       "#include <stddef.h>\n#define __CUDACC__ 1\n#define __align__(n) __attribute__((aligned(n)))\n"
       "#define __forceinline__ inline\n"
@@ -93,7 +93,7 @@ Invocation invocation_for(const SourceFile& file, const SourceOptions& options) 
   std::string prelude = "#pragma clang system_header" + std::string(cuda_macros);
   if (file.dialect == Dialect::cuda) {
     prelude += toolkit != toolkits.end() ? runtime_prelude(toolkit->header_version)
-                                         : toolkit_free_prelude(cxx::DataModel::of(options.host, file.pointer_size));
+                                         : toolkit_free_prelude({options.host, file.pointer_size});
     // Empty, because the standard library uses the same word inside attributes.
     prelude += "#define __noinline__\n";
   }
@@ -127,7 +127,8 @@ TranslationUnit::TranslationUnit(const SourceFile& file, const std::string& prob
   unit_.reset(unit);
   if (status != CXError_Success) {
     throw Error(ErrorCode::compile,
-                fmt::format("libclang cannot read it (code {}); check --std and -D", static_cast<int>(status)),
+                fmt::format("libclang cannot read it (code {}); check the C++ standard and the defines",
+                            static_cast<int>(status)),
                 {file.path});
   }
 }
@@ -138,6 +139,7 @@ std::optional<Error> TranslationUnit::error() const {
   const auto last_line = static_cast<std::uint32_t>(std::ranges::count(file_.text, '\n') + 1);
   std::optional<Location> first;
   std::string message;
+  Setting setting = Setting::none;
   for (unsigned i = 0, shown = 0; i < clang.getNumDiagnostics(unit_.get()) && shown < most_shown; ++i) {
     const std::unique_ptr<void, decltype(clang.disposeDiagnostic)> diagnostic(clang.getDiagnostic(unit_.get(), i),
                                                                               clang.disposeDiagnostic);
@@ -153,12 +155,14 @@ std::optional<Error> TranslationUnit::error() const {
     message += printable(text_of(clang.getDiagnosticSpelling(diagnostic.get())));
     if (severity == CXDiagnostic_Fatal && message.ends_with("not found")) {
       message +=
-          "\n  help: add its folder with -I. CUDA's headers need a toolkit, and --host windows has no standard library";
+          "\n  help: CUDA's headers need a toolkit, and a Windows host has no standard library; for any other, add its "
+          "folder";
+      setting = Setting::include_folder;
     }
     if (!first) first = std::move(location);
     ++shown;
   }
-  return first ? std::optional(Error(ErrorCode::compile, message, *first)) : std::nullopt;
+  return first ? std::optional(Error(ErrorCode::compile, message, *first, setting)) : std::nullopt;
 }
 
 Location location_of(CXSourceLocation location) {

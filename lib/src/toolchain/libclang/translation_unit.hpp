@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "ptxsig/compile_options.hpp"
 #include "ptxsig/error.hpp"
-#include "ptxsig/source.hpp"
 #include "toolchain/libclang/libclang.hpp"
 
 namespace ptxsig {

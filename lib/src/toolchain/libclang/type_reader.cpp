@@ -1,24 +1,16 @@
 #include "toolchain/libclang/type_reader.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "ptxsig/limits.hpp"
 #include "support/text.hpp"
 #include "toolchain/libclang/translation_unit.hpp"
-#include "types/name.hpp"
-#include "types/type.hpp"
+#include "types/builtin_types.hpp"
+#include "types/stable_name.hpp"
 
 namespace ptxsig {
 namespace {
-
-// Empty for a type with no name, whose spelling would hold a path.
-std::string name_of(CXType canonical) {
-  std::string name = text_of(libclang().getTypeSpelling(canonical));
-  for (const std::string_view word : {"const ", "volatile ", "struct ", "union ", "enum "}) {
-    if (name.starts_with(word)) name.erase(0, word.size());
-  }
-  return cxx::is_unspeakable(name) ? "" : name;
-}
 
 std::uint64_t size_of(CXType type) {
   return static_cast<std::uint64_t>(std::max(libclang().Type_getSizeOf(type), 0LL));
@@ -74,57 +66,70 @@ CXCursor pattern_of(CXCursor declaration) {
 
 }  // namespace
 
-std::string without_anonymous_scopes(std::string_view name) { return replaced(name, "(anonymous namespace)::", ""); }
+TypeRef TypeReader::finished(const TypeRef& type) {
+  while (!unread_.empty()) {
+    Record& record = *unread_.back();
+    unread_.pop_back();
+    try {
+      read_members(record, 0);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a pointee that cannot be read is known by name alone.
+    }
+  }
+  return graph_.share(graph_.keep(type));
+}
 
-TypeRef TypeReader::parameter(CXType type) {
+TypeRef TypeReader::decayed(CXType type, Reach reach, std::size_t depth) {
   const Libclang& clang = libclang();
   const CXType plain = structural(type);
   if (is_array(plain)) {
     const bool is_const = clang.isConstQualifiedType(clang.getCanonicalType(type)) != 0;
-    return pointer_to(read(clang.getElementType(plain), true, 1), is_const, model_.pointer_size);
+    return pointer_to(read(clang.getElementType(plain), Reach::behind_pointer, depth + 1), is_const,
+                      model_.pointer_size);
   }
-  if (is_function(plain)) return pointer(plain, false, 0);
-  const bool is_pointer =
-      plain.kind == CXType_Pointer || plain.kind == CXType_LValueReference || plain.kind == CXType_RValueReference;
-  if (is_pointer) return pointer(clang.getPointeeType(plain), true, 0);
+  if (is_function(plain)) return pointer(plain, depth);
   // Device code has no wider one, though in a struct it still takes the host's bytes.
-  return plain.kind == CXType_LongDouble ? cxx::builtin_type("long double") : value(type);
+  return plain.kind == CXType_LongDouble ? cxx::builtin_type("long double") : read(type, reach, depth);
 }
 
-TypeRef TypeReader::pointer(CXType pointee, bool with_fields, std::size_t depth) {
-  const bool is_const = libclang().isConstQualifiedType(libclang().getCanonicalType(pointee)) != 0;
-  return pointer_to(read(pointee, with_fields, depth + 1), is_const, model_.pointer_size);
-}
-
-TypeRef TypeReader::read(CXType type, bool with_fields, std::size_t depth) {
+TypeRef TypeReader::read(CXType type, Reach reach, std::size_t depth) {
   if (depth > limits::nesting)
     throw Error(ErrorCode::limit, fmt::format("types nest deeper than the limit of {}", limits::nesting));
   const Libclang& clang = libclang();
   const CXType plain = structural(type);
-  const CXType canonical = clang.getCanonicalType(type);
-  if (is_function(plain)) return named_type("function", true);
+  if (is_function(plain)) return function(plain, depth);
   if (is_array(plain)) {
-    return array_of(read(clang.getElementType(plain), with_fields, depth + 1),
-                    static_cast<std::uint64_t>(std::max(clang.getNumElements(plain), 0LL)));
+    const auto count = static_cast<std::uint64_t>(std::max(clang.getNumElements(plain), 0LL));
+    return array_of(read(clang.getElementType(plain), reach, depth + 1), count);
   }
   switch (plain.kind) {
     case CXType_Pointer:
     case CXType_LValueReference:
     case CXType_RValueReference:
-      return pointer(clang.getPointeeType(plain), false, depth);
+      return pointer(clang.getPointeeType(plain), depth);
     case CXType_NullPtr:
       return pointer_to(cxx::builtin_type("void"), false, model_.pointer_size);
     case CXType_Record:
-      return record(canonical, with_fields, depth);
-    case CXType_Enum: {
-      require_valid(clang.getTypeDeclaration(canonical));
-      Type enumeration = *scalar(clang.getEnumDeclIntegerType(clang.getTypeDeclaration(canonical)));
-      enumeration.kind = Kind::integer;
-      return cxx::renamed(enumeration, name_of(canonical), Role::enumeration);
-    }
+      return record(clang.getCanonicalType(type), reach, depth);
+    case CXType_Enum:
+      return enumeration(clang.getCanonicalType(type));
     default:
       return scalar(type);
   }
+}
+
+TypeRef TypeReader::pointer(CXType pointee, std::size_t depth) {
+  const bool is_const = libclang().isConstQualifiedType(libclang().getCanonicalType(pointee)) != 0;
+  return pointer_to(read(pointee, Reach::behind_pointer, depth + 1), is_const, model_.pointer_size);
+}
+
+TypeRef TypeReader::function(CXType type, std::size_t depth) {
+  const Libclang& clang = libclang();
+  if (type.kind == CXType_FunctionNoProto || clang.isFunctionTypeVariadic(type) != 0) return alias_type("function");
+  std::vector<TypeRef> params(static_cast<std::size_t>(std::max(clang.getNumArgTypes(type), 0)));
+  for (unsigned i = 0; i < params.size(); ++i)
+    params[i] = decayed(clang.getArgType(type, i), Reach::behind_pointer, depth + 1);
+  return function_of(read(clang.getResultType(type), Reach::behind_pointer, depth + 1), std::move(params),
+                     Evidence::source);
 }
 
 TypeRef TypeReader::scalar(CXType type) {
@@ -138,68 +143,134 @@ TypeRef TypeReader::scalar(CXType type) {
   for (CXType next = type; next.kind != CXType_Invalid; next = desugared(next)) {
     if (next.kind != CXType_Typedef) continue;
     const std::string name = text_of(clang.getCursorSpelling(clang.getTypeDeclaration(next)));
-    if (cxx::typedef_meaning(name, model_) == name_of(canonical)) return cxx::builtin_or_typedef(name, model_);
+    if (cxx::typedef_meaning(name, model_) == spelling_of(canonical)) return cxx::builtin_or_typedef(name, model_);
   }
-  const std::string name = name_of(canonical);
+  const std::string name = spelling_of(canonical);
   if (TypeRef known = cxx::builtin_or_typedef(name, model_); fits(known)) return known;
   return make_type({.name_is_alias = true, .size = size, .align = align_of(canonical), .name = name});
 }
 
-TypeRef TypeReader::record(CXType type, bool with_fields, std::size_t depth) {
+Type TypeReader::class_or_enum(CXType type, Kind kind) {
+  Type named{.kind = kind,
+             .evidence = Evidence::source,
+             .size = size_of(type),
+             .align = align_of(type),
+             .name = spelling_of(type)};
+  // The declaration's type has no qualifiers.
+  const CXType plain = libclang().getCanonicalType(libclang().getCursorType(libclang().getTypeDeclaration(type)));
+  if (!named.name.empty()) named.identity = names_.of_type(plain);
+  return named;
+}
+
+TypeRef TypeReader::enumeration(CXType type) {
   const Libclang& clang = libclang();
   const CXCursor declaration = clang.getTypeDeclaration(type);
   require_valid(declaration);
-  Type result{.kind = Kind::structure, .size = size_of(type), .align = align_of(type), .name = name_of(type)};
-  TypeRef known = cxx::builtin_type(result.name, model_);
-  if (known &&
-      (result.size == 0 || (known->size == result.size && (known->align == 0 || known->align == result.align))))
-    return known;
-  if (result.size == 0 && !result.name.empty()) return named_type(result.name);
-  if (declaration.kind == CXCursor_UnionDecl) result.role = Role::union_type;
-  if (!with_fields) return make_type(std::move(result));
+  const Type*& known = enums_[declaration.data[0]];
+  if (known != nullptr) return TypeGraph::view(known);
 
-  // Nameless records of one parent can have the same USR and spelling, but not the same declaration.
-  const void* const key = declaration.data[0];
-  if (const auto cached = records_.find(key); cached != records_.end()) return cached->second;
+  Type& result = graph_.add(class_or_enum(type, Kind::integer));
+  result.role = Role::enumeration;
+  result.sign = scalar(clang.getEnumDeclIntegerType(declaration))->sign;
+  result.is_defined = clang.isCursorDefinition(declaration) != 0;
+  for_each_child(declaration, [&](CXCursor child) {
+    if (child.kind != CXCursor_EnumConstantDecl) return;
+    const auto bits = static_cast<std::int64_t>(clang.getEnumConstantDeclUnsignedValue(child));
+    const bool is_unsigned = result.sign == Sign::is_unsigned || bits == 1;
+    result.enumerators.push_back(
+        {text_of(clang.getCursorSpelling(child)), is_unsigned ? bits : clang.getEnumConstantDeclValue(child)});
+  });
+  known = &result;
+  return TypeGraph::view(known);
+}
+
+TypeRef TypeReader::record(CXType type, Reach reach, std::size_t depth) {
+  const CXCursor declaration = libclang().getTypeDeclaration(type);
+  if (reach == Reach::by_value) require_valid(declaration);
+  auto known = records_.find(declaration.data[0]);
+  if (known == records_.end()) {
+    Type result = class_or_enum(type, Kind::structure);
+    TypeRef builtin = cxx::builtin_type(result.name, model_);
+    const bool has_its_layout =
+        builtin && builtin->size == result.size && (builtin->align == 0 || builtin->align == result.align);
+    if (has_its_layout || (builtin && result.size == 0)) return builtin;
+    if (result.size == 0) {
+      // Asking for its size makes clang instantiate a template in the next reading.
+      if (result.name.ends_with('>')) answer(fmt::format("sizeof({})", cxx::without_anonymous_scopes(result.name)));
+      return named_type(result.name, result.identity, Evidence::source);
+    }
+    if (declaration.kind == CXCursor_UnionDecl) result.role = Role::union_type;
+    known = records_.emplace(declaration.data[0], Record{&graph_.add(std::move(result)), type}).first;
+    unread_.push_back(&known->second);
+  }
+  Record& record = known->second;
+  if (reach == Reach::by_value) read_members(record, depth);
+  return TypeGraph::view(record.type);
+}
+
+void TypeReader::read_members(Record& record, std::size_t depth) {
+  if (std::exchange(record.has_been_read, true)) return;
   Members members;
-  add_fields(type, depth, members);
-  add_bases(type, depth, members);
-  if (members.is_polymorphic) result.role = Role::polymorphic;
-  // A type that nests copies of another can have more fields than any output could list.
-  const bool is_listed = members.is_complete && !members.is_polymorphic && members.weight <= limits::fields_per_type;
-  if (is_listed) result.fields = std::move(members.fields);
-  TypeRef made = records_[key] = make_type(std::move(result));
-  weights_[made.get()] = is_listed ? members.weight : 0;
-  return made;
+  add_fields(record.source, depth, members);
+  add_bases(record.source, depth, members);
+  Type& type = *record.type;
+  nested_counts_[&type] = members.nested_count + members.fields.size();
+  if (members.is_polymorphic) type.role = Role::polymorphic;
+  if (members.is_polymorphic || !members.is_complete) return;
+  type.is_defined = true;
+  type.fields = std::move(members.fields);
+  if (type.fields.empty()) type.role = Role::empty_class;
+}
+
+// libclang goes through all nested fields for each offset, and structs that hold two of the next have exponentially
+// many.
+std::optional<std::int64_t> TypeReader::bit_offset(CXType record, CXCursor field, const Members& members) {
+  constexpr std::uint64_t most_walked = 4096;
+  if (members.nested_count <= most_walked) {
+    const long long bits = libclang().Cursor_getOffsetOfField(field);
+    return bits >= 0 ? std::optional<std::int64_t>(bits) : std::nullopt;
+  }
+  const std::string name = cxx::without_anonymous_scopes(text_of(libclang().getTypeSpelling(record)));
+  return answer(
+      fmt::format("8 * __builtin_offsetof(__typeof__({}), {})", name, text_of(libclang().getCursorSpelling(field))));
 }
 
 void TypeReader::add_fields(CXType record, std::size_t depth, Members& members) {
   const Libclang& clang = libclang();
+  std::vector<std::pair<CXCursor, const Type*>> declared;
+
   for_each_field(record, [&](CXCursor cursor) {
     require_valid(cursor);
-    Field field{text_of(clang.getCursorSpelling(cursor)), read(clang.getCursorType(cursor), true, depth + 1)};
+    declared.emplace_back(cursor, graph_.keep(read(clang.getCursorType(cursor), Reach::by_value, depth + 1)));
+    const auto nested = nested_counts_.find(declared.back().second);
+    if (nested != nested_counts_.end())
+      members.nested_count = std::min(members.nested_count + nested->second, limits::variable_bytes);
+  });
+
+  for (const auto& [cursor, type] : declared) {
+    Field field{text_of(clang.getCursorSpelling(cursor)), type};
     if (contains(field.name, "(")) field.name.clear();  // An anonymous union, which clang names after its place.
-    const long long bits = clang.Cursor_getOffsetOfField(cursor);
+    const std::int64_t bits = bit_offset(record, cursor, members).value_or(-1);
     members.is_complete = members.is_complete && bits >= 0;
     field.offset = static_cast<std::uint64_t>(bits / 8);
     if (clang.Cursor_isBitField(cursor) != 0) {
       field.bit_offset = static_cast<std::uint32_t>(bits % 8);
       field.bit_width = static_cast<std::uint32_t>(clang.getFieldDeclBitWidth(cursor));
-      if (field.name.empty()) return;  // Only padding.
+      if (field.name.empty()) continue;  // Only padding.
     }
-    if (field.type->size == 0) return;
-    const Type* innermost = field.type.get();
-    while (innermost->kind == Kind::array) innermost = innermost->element.get();
+    if (field.type->size == 0) continue;
+    const Type* innermost = field.type;
+    while (innermost->kind == Kind::array) innermost = innermost->element;
     members.is_polymorphic = members.is_polymorphic || innermost->role == Role::polymorphic;
-    members.weight += 1 + (weights_.contains(innermost) ? weights_.at(innermost) : 0);
     members.fields.push_back(std::move(field));
-  });
+  }
 }
 
+// A base's fields become the class's own.
 void TypeReader::add_bases(CXType record, std::size_t depth, Members& members) {
   const Libclang& clang = libclang();
   const CXCursor declaration = clang.getTypeDeclaration(record);
-  const std::string name = without_anonymous_scopes(name_of(record));
+  const std::string name = cxx::without_anonymous_scopes(spelling_of(record));
   // A field at the very start leaves no room before it for a base's data or a table pointer.
   const bool starts_with_field = !members.fields.empty() && members.fields.front().offset == 0;
   std::vector<Field> inherited;
@@ -214,22 +285,22 @@ void TypeReader::add_bases(CXType record, std::size_t depth, Members& members) {
       if (!is_library_type && answer(fmt::format("__is_polymorphic({})", name)) == 1) members.is_polymorphic = true;
       return;
     }
-    const TypeRef base = read(base_type, true, depth + 1);
+    const TypeRef base = read(base_type, Reach::by_value, depth + 1);
     members.is_polymorphic = members.is_polymorphic || base->role == Role::polymorphic;
-    if (base->fields.empty()) {
-      if (answer(fmt::format("__is_empty({})", without_anonymous_scopes(base->name))) != 1) members.is_complete = false;
+    if (base->role == Role::empty_class) return;
+    const std::string base_name = cxx::without_anonymous_scopes(base->name);
+    const bool is_listed = !base->fields.empty() && inherited.size() + base->fields.size() <= limits::fields_per_type;
+    const auto offset =
+        is_listed ? answer(fmt::format("(long long)({}*)({}*)4096 - 4096", base_name, name)) : std::nullopt;
+    if (!offset) {
+      // One with a dependent base of its own may still be empty.
+      if (is_listed || answer(fmt::format("__is_empty({})", base_name)) != 1) members.is_complete = false;
       return;
     }
-    const auto offset =
-        answer(fmt::format("(long long)({}*)({}*)4096 - 4096", without_anonymous_scopes(base->name), name));
-    members.is_complete = members.is_complete && offset;
-    members.weight += weights_.contains(base.get()) ? weights_.at(base.get()) : base->fields.size();
-    for (const Field& field : base->fields)
-      inherited.emplace_back(field).offset += static_cast<std::uint64_t>(offset.value_or(0));
+    graph_.keep(base);
+    for (const Field& field : base->fields) inherited.emplace_back(field).offset += static_cast<std::uint64_t>(*offset);
   });
   members.fields.insert(members.fields.begin(), inherited.begin(), inherited.end());
 }
-
-std::optional<std::int64_t> TypeReader::answer(const std::string& expression) { return questions_[expression]; }
 
 }  // namespace ptxsig

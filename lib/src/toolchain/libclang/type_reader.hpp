@@ -5,47 +5,65 @@
 #include <string>
 #include <unordered_map>
 
-#include "toolchain/libclang/libclang.hpp"
-#include "types/builtin_types.hpp"
+#include "toolchain/libclang/name_reader.hpp"
+#include "types/type.hpp"
 
 namespace ptxsig {
 
 // Constant expressions, for what libclang has no function for. One reading collects them, and the next has the values.
 using Questions = std::map<std::string, std::optional<std::int64_t>>;
 
-// Turns libclang's types into host types.
+// Turns libclang's types into host types, with their fields at any depth and behind any pointer.
 class TypeReader {
  public:
-  TypeReader(cxx::DataModel model, Questions& questions) : model_(model), questions_(questions) {}
+  TypeReader(DataModel model, NameReader& names, Questions& questions)
+      : model_(model), names_(names), questions_(questions) {}
 
-  // As a parameter: arrays and functions decay, and the class that a pointer points to has its fields.
-  TypeRef parameter(CXType type);
-
-  TypeRef value(CXType type) { return read(type, true, 0); }
+  // As a parameter, where arrays and functions decay.
+  TypeRef parameter(CXType type) { return finished(decayed(type, Reach::by_value, 0)); }
+  TypeRef value(CXType type) { return finished(read(type, Reach::by_value, 0)); }
 
  private:
-  struct Members {
-    std::vector<Field> fields;
-    std::size_t weight = 0;  // Fields at every level.
-    bool is_polymorphic = false;
-    bool is_complete = true;
+  // A class behind a pointer gets its fields later, so that neither a cycle nor a long chain deepens the stack.
+  enum class Reach : std::uint8_t { by_value, behind_pointer };
+
+  struct Record {
+    Type* type;
+    CXType source;
+    bool has_been_read = false;
   };
 
-  TypeRef read(CXType type, bool with_fields, std::size_t depth);
-  TypeRef pointer(CXType pointee, bool with_fields, std::size_t depth);
+  struct Members {
+    std::vector<Field> fields;
+    bool is_polymorphic = false;
+    bool is_complete = true;
+    std::uint64_t nested_count = 0;  // Of the fields inside its fields.
+  };
+
+  TypeRef finished(const TypeRef& type);
+  TypeRef decayed(CXType type, Reach reach, std::size_t depth);
+  TypeRef read(CXType type, Reach reach, std::size_t depth);
+  TypeRef pointer(CXType pointee, std::size_t depth);
+  TypeRef function(CXType type, std::size_t depth);
   TypeRef scalar(CXType type);
-  TypeRef record(CXType type, bool with_fields, std::size_t depth);
+  TypeRef enumeration(CXType type);
+  TypeRef record(CXType type, Reach reach, std::size_t depth);
+  Type class_or_enum(CXType type, Kind kind);
+  void read_members(Record& record, std::size_t depth);
   void add_fields(CXType record, std::size_t depth, Members& members);
+  std::optional<std::int64_t> bit_offset(CXType record, CXCursor field, const Members& members);
   void add_bases(CXType record, std::size_t depth, Members& members);
-  std::optional<std::int64_t> answer(const std::string& expression);
+  std::optional<std::int64_t> answer(const std::string& expression) { return questions_[expression]; }
 
-  cxx::DataModel model_;
+  DataModel model_;
+  NameReader& names_;
   Questions& questions_;
-  std::unordered_map<const void*, TypeRef> records_;
-  std::unordered_map<const Type*, std::size_t> weights_;
+  TypeGraph graph_;
+  // By declaration: nameless records of one parent can have the same USR and spelling.
+  std::unordered_map<const void*, Record> records_;
+  std::unordered_map<const void*, const Type*> enums_;
+  std::unordered_map<const Type*, std::uint64_t> nested_counts_;  // Of a class's fields, and theirs, and so on.
+  std::vector<Record*> unread_;
 };
-
-// A name as source code can write it.
-std::string without_anonymous_scopes(std::string_view name);
 
 }  // namespace ptxsig

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ptxsig/arch.hpp"
+#include "ptxsig/type.hpp"
+
+namespace ptxsig {
+
+/// `automatic` is nvcc where it is installed, as builds use it, and otherwise NVRTC.
+enum class Compiler : std::uint8_t { automatic, nvcc, nvrtc };
+
+/// How to read CUDA source, for a compiler or for `Source`.
+struct CompileOptions {
+  Compiler compiler = Compiler::automatic;
+  std::vector<std::string> include_folders{};
+  std::vector<std::string> defines{};  ///< "NAME" or "NAME=value"
+  std::string standard{};              ///< "c++20" or "20"
+  Arch arch{};
+  std::vector<std::string> instantiate{};   ///< "add<double>"
+  std::vector<std::string> flags{};         ///< Handed to the compiler as they are.
+  std::vector<std::string> python_paths{};  ///< More site-packages folders in which to look for NVIDIA's wheels.
+};
+
+struct SourceOptions {
+  CompileOptions compile{};  ///< Its include folders, defines and standard apply.
+  Host host = Host::linux_gnu;
+  std::vector<std::string> type_names{};  ///< Types to look up for `Source::types`.
+};
+
+}  // namespace ptxsig

@@ -1,0 +1,71 @@
+#include "ptxsig/check.hpp"
+
+#include <algorithm>
+
+#include "checks/request.hpp"
+#include "ptxsig/error.hpp"
+#include "signature/check_prototype.hpp"
+#include "support/text.hpp"
+
+namespace ptxsig {
+namespace {
+
+CheckReport check_all(std::span<const Module> modules, const Source& source, Arch gpu) {
+  std::vector<Kernel> kernels;
+  for (const Module& module : modules) {
+    for (const Kernel& kernel : module.kernels()) kernels.push_back(kernel.on(gpu));
+  }
+  CheckReport report = source.check(kernels);
+  append(report.findings, source.missing_kernels());
+  return report;
+}
+
+CheckReport check_named(std::vector<Kernel> kernels, const ReadRequest& request,
+                        const std::optional<LaunchShape>& launch) {
+  CheckReport report{.findings = {}, .checked = kernels.size(), .undeclared = {}};
+  // With a prototype, the source is not the caller, and may be there only for its types.
+  const auto is_declared = [&](const Kernel& kernel) { return request.source->declaration_of(kernel) != nullptr; };
+  if (request.source && (!request.prototype || std::ranges::any_of(kernels, is_declared))) {
+    report = request.source->check(kernels);
+    if (request.prototype) std::erase_if(report.findings, [](const Finding& f) { return f.rule == Rule::not_checked; });
+    if (!has_errors(report.findings)) {
+      for (Kernel& kernel : kernels) kernel = request.source->refine(kernel);
+    }
+  }
+  Doubts doubts;
+  for (const Kernel& kernel : kernels) {
+    if (request.prototype) append(report.findings, check_prototype(kernel, *request.prototype, doubts));
+    if (launch) append(report.findings, check_launch(kernel, *launch));
+    if (!request.source && !request.prototype && !launch) {
+      doubts.add("it exists; its arguments were not checked", {kernel.name(), kernel.symbol()},
+                 [&] { return kernel.location(); });
+    }
+  }
+  append(report.findings, doubts.notes());
+  return report;
+}
+
+}  // namespace
+
+CheckReport check(const Inputs& inputs, const Request& request, const std::optional<LaunchShape>& launch) {
+  const bool names_kernel = !request.kernel.empty() || request.prototype || launch;
+  if (!names_kernel && request.sources.empty()) {
+    throw Error(ErrorCode::usage,
+                "there is nothing to check against\n  help: give a launch's shape, a prototype or source files", {},
+                Setting::prototype_or_source);
+  }
+  const ReadRequest read(inputs.modules, request);
+  CheckReport report;
+  try {
+    report = !names_kernel && read.source ? check_all(inputs.modules, *read.source, request.gpu)
+                                          : check_named(read.kernels(), read, launch);
+  } catch (const Error& error) {
+    if (error.findings().empty()) throw;
+    report.findings = error.findings();
+  }
+  append(report.findings, gaps_in(inputs));
+  sort_findings(report.findings);
+  return report;
+}
+
+}  // namespace ptxsig

@@ -1,0 +1,99 @@
+#include <bit>
+
+#include "signature/providers.hpp"
+#include "types/demangle.hpp"
+#include "types/judge.hpp"
+#include "types/type.hpp"
+
+namespace ptxsig {
+namespace {
+
+// The symbol gives only a name; the declaration tells an enum from a class. Null where it can be neither.
+TypeRef class_or_enum(const Type& named, const Param& declared) {
+  Type type{.evidence = Evidence::symbol,
+            .size = declared.size,
+            .align = declared.align,
+            .name = named.name,
+            .identity = named.identity};
+  const PtxClass type_class = declared.ptx.type.type_class;
+  if (type_class == PtxClass::unrecorded) {
+    if (!std::has_single_bit(declared.size) || declared.size > 8) type.kind = Kind::structure;
+  } else if (!declared.ptx.is_scalar() || declared.size > 8) {
+    type.kind = Kind::structure;
+  } else if (type_class == PtxClass::floating || declared.ptx.points_to != Space::none || named.name.ends_with('>')) {
+    return nullptr;
+  } else {
+    type.kind = Kind::integer;
+    type.role = Role::enumeration;
+  }
+  return make_type(std::move(type));
+}
+
+// Null where the symbol's type contradicts the declaration.
+TypeRef fitted(const TypeRef& type, const Param& declared, Judge& judge) {
+  if (type->kind == Kind::opaque && type->name_is_alias) {
+    Type labelled = *declared.type;
+    labelled.name = type->name;
+    labelled.name_is_alias = true;
+    return make_type(std::move(labelled), declared.type);
+  }
+  if (type->kind != Kind::opaque && !judge.types(*declared.type, *type).is_different()) return type;
+  // A program may have a class of its own with the name of one of CUDA's.
+  const bool is_class = type->kind == Kind::opaque || (type->kind == Kind::vector && !declared.ptx.is_scalar());
+  return is_class ? class_or_enum(*type, declared) : nullptr;
+}
+
+// Empty unless all agree with their declarations.
+std::vector<TypeRef> all_fitted(std::span<const TypeRef> types, std::span<const Param> declared) {
+  std::vector<TypeRef> all;
+  all.reserve(types.size());
+  Judge judge;
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    if (!all.emplace_back(fitted(types[i], declared[i], judge))) return {};
+  }
+  return all;
+}
+
+// A pointer, a `long` or a `wchar_t` that is passed by value shows its width.
+DataModel model_shown(std::span<const TypeRef> types, std::span<const Param> declared, DataModel model) {
+  for (std::size_t i = 0; i < types.size() && model.pointer_size == 0; ++i) {
+    const bool is_pointer = types[i]->kind == Kind::pointer && (declared[i].size == 4 || declared[i].size == 8);
+    if (is_pointer) model.pointer_size = static_cast<std::uint8_t>(declared[i].size);
+  }
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    if (types[i]->size == declared[i].size) continue;
+    const Type& scalar = types[i]->kind == Kind::vector ? *types[i]->element : *types[i];
+    const bool is_long = scalar.name == "long" || scalar.name == "unsigned long";
+    if (scalar.name == "wchar_t" || (is_long && model.pointer_size != 4)) {
+      model.host = declared[i].size < types[i]->size ? Host::windows : Host::linux_gnu;
+    }
+  }
+  return model;
+}
+
+// Most modules that state no address size have 64-bit addresses, and the first pointer shows whether this one does.
+DataModel with_some_pointer_size(DataModel model) {
+  return {model.host, model.pointer_size != 0 ? model.pointer_size : std::uint8_t{8}};
+}
+
+}  // namespace
+
+SymbolEvidence evidence_from_symbol(std::string_view symbol, std::span<const Param> declared, DataModel stated) {
+  auto demangled = cxx::demangle(symbol, with_some_pointer_size(stated));
+  if (!demangled) {
+    const std::string_view name = cxx::without_static_prefix(symbol);
+    return {.name = std::string(name), .is_mangled = name.starts_with("_Z"), .model = stated};
+  }
+  SymbolEvidence evidence{.name = std::move(demangled->name), .is_mangled = true, .model = stated};
+  if (!demangled->params || demangled->params->size() != declared.size()) return evidence;
+
+  const DataModel shown = model_shown(*demangled->params, declared, stated);
+  if (with_some_pointer_size(shown) != with_some_pointer_size(stated)) {
+    demangled = cxx::demangle(symbol, with_some_pointer_size(shown));
+  }
+  evidence.types = all_fitted(*demangled->params, declared);
+  if (!evidence.types.empty()) evidence.model = shown;
+  return evidence;
+}
+
+}  // namespace ptxsig

@@ -1,0 +1,89 @@
+#include "signature/merge.hpp"
+
+#include "signature/layout.hpp"
+#include "signature/providers.hpp"
+#include "support/text.hpp"
+#include "types/demangle.hpp"
+#include "types/type.hpp"
+
+namespace ptxsig {
+namespace {
+
+// What is known stands, and `given` fills its gaps.
+TypeRef merged(const TypeRef& known, const TypeRef& given) {
+  if (given->kind == Kind::opaque || given->kind == Kind::void_type) return known;
+  if (known->kind == Kind::pointer && given->kind != Kind::pointer) return known;
+  if (!known->is_named() || known->kind == Kind::opaque) return given;
+  if (known->kind != given->kind) return known;
+
+  if ((known->kind == Kind::pointer || known->kind == Kind::array) && given->element != nullptr) {
+    const TypeRef element = merged(element_of(known), element_of(given));
+    if (element.get() == known->element) return known;
+    if (known->kind == Kind::array) return array_of(element, known->count);
+    return pointer_to(element, known->read_only, static_cast<std::uint32_t>(known->size));
+  }
+  const bool is_class_or_enum = known->kind == Kind::structure || known->role == Role::enumeration;
+  const bool defines_it = is_class_or_enum && given->is_defined && !known->is_defined;
+  return defines_it || (known->kind == Kind::function && given->evidence >= Evidence::source) ? given : known;
+}
+
+}  // namespace
+
+Signature describe(const Definition& definition, Arch gpu, Host host) {
+  const auto& [image, entry] = definition;
+  Signature signature;
+  signature.symbol = entry->symbol;
+  signature.bounds = entry->bounds;
+  signature.params.reserve(entry->params.size());
+  for (const DeclaredParam& declared : entry->params) {
+    std::vector<Param>& list = declared.hidden ? signature.hidden_params : signature.params;
+    list.push_back(param_from_declaration(definition, declared));
+  }
+
+  const DataModel stated{host, static_cast<std::uint8_t>(image->address_size / 8)};
+  SymbolEvidence symbol = evidence_from_symbol(entry->symbol, signature.params, stated);
+  signature.name = std::move(symbol.name);
+  signature.mangled = symbol.is_mangled;
+  signature.model = symbol.model;
+  for (std::size_t i = 0; i < symbol.types.size(); ++i) {
+    Param& param = signature.params[i];
+    param.type = std::move(symbol.types[i]);
+    if (param.type->kind == Kind::pointer || !param.type->name_is_alias) param.evidence = Evidence::symbol;
+  }
+  apply_offsets(signature, definition, offsets_of(definition, gpu));
+  return signature;
+}
+
+void merge(std::span<Param> known, std::span<const Param> given) {
+  for (std::size_t i = 0; i < known.size(); ++i) {
+    Param& param = known[i];
+    const TypeRef type = merged(param.type, given[i].type);
+    const bool adds_name = !given[i].name.empty() && (param.name.empty() || param.evidence < Evidence::source ||
+                                                      given[i].evidence < Evidence::source);
+    if (adds_name || type != param.type || given[i].evidence >= Evidence::source) {
+      param.evidence = std::max(param.evidence, given[i].evidence);
+    }
+    if (adds_name) param.name = given[i].name;
+    param.type = type;
+  }
+}
+
+void carry_over(Signature& signature, const Signature& from) {
+  if (!std::ranges::equal(signature.params, from.params, {}, &Param::size, &Param::size)) return;
+  for (std::size_t i = 0; i < signature.params.size(); ++i) {
+    const Param& known = from.params[i];
+    if (known.evidence < Evidence::prototype) continue;
+    signature.params[i].name = known.name;
+    signature.params[i].type = known.type;
+    signature.params[i].evidence = known.evidence;
+  }
+}
+
+std::string source_name(std::string_view symbol) { return cxx::demangled_name(symbol); }
+
+std::string to_string(const Signature& signature) {
+  const auto spell = [](const Param& param) { return to_string(param); };
+  return fmt::format("{}({})", signature.name, joined(signature.params, ", ", spell));
+}
+
+}  // namespace ptxsig

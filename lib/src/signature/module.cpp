@@ -1,0 +1,64 @@
+#include "ptxsig/error.hpp"
+#include "signature/definitions.hpp"
+#include "signature/state.hpp"
+#include "support/text.hpp"
+
+// What a Module holds. load.cpp makes one, and lookup.cpp searches it.
+namespace ptxsig {
+
+ModuleState::~ModuleState() {
+  for (const auto& kernel : described_) delete kernel.load();
+}
+
+const SymbolTable<Definition>& ModuleState::kernels() const {
+  std::call_once(kernels_built_, [&] {
+    fill(kernels_, images);
+    described_ = std::vector<std::atomic<const KernelState*>>(kernels_.definitions.size());
+  });
+  return kernels_;
+}
+
+const SymbolTable<VariableRef>& ModuleState::variables() const {
+  std::call_once(variables_built_, [&] { fill(variables_, images); });
+  return variables_;
+}
+
+// Threads that race each describe the kernel, and the first one's stands. That costs less than a lock for each kernel.
+const KernelState& ModuleState::kernel_at(std::size_t index) const {
+  const SymbolTable<Definition>& table = kernels();
+  const KernelState* kept = described_[index].load(std::memory_order_acquire);
+  if (kept != nullptr) return *kept;
+  auto own = std::make_unique<const KernelState>(
+      describe_kernel(*this, table.definitions[index], table.unit_of(index), {}, host));
+  return described_[index].compare_exchange_strong(kept, own.get()) ? *own.release() : *kept;
+}
+
+const std::string& Module::source() const noexcept { return state_->source; }
+
+std::span<const Image> Module::images() const noexcept { return state_->images; }
+
+std::span<const UnreadImage> Module::unread_images() const noexcept { return state_->unread; }
+
+std::vector<std::string> Module::architectures() const { return architectures_of(as_definitions(images())); }
+
+void Module::require_unchanged() const {
+  if (state_->mapping) state_->mapping->require_unchanged();
+}
+
+std::size_t Module::kernel_count() const { return state_->kernels().definitions.size(); }
+
+Kernel Module::kernel_at(std::size_t index) const {
+  if (index >= kernel_count()) {
+    throw Error(ErrorCode::usage, fmt::format("there is no kernel {}; the module has {}", index, kernel_count()));
+  }
+  return Kernel({state_, &state_->kernel_at(index)});
+}
+
+std::vector<Kernel> Module::kernels() const {
+  std::vector<Kernel> all;
+  all.reserve(kernel_count());
+  for (std::size_t i = 0; i < kernel_count(); ++i) all.push_back(kernel_at(i));
+  return all;
+}
+
+}  // namespace ptxsig

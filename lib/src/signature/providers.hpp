@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+
+#include "ptxsig/signature.hpp"
+
+// The evidence that an image holds. `describe` puts it together.
+namespace ptxsig {
+
+// What a declaration alone proves.
+Param param_from_declaration(const Definition& definition, const DeclaredParam& declared);
+
+struct SymbolEvidence {
+  std::string name;
+  bool is_mangled = false;
+  std::vector<TypeRef> types{};  // Empty unless all agree with the declarations, as Numba's and Julia's need not.
+  DataModel model{};
+};
+
+// `stated` holds unless the declarations show another width for a type in the symbol.
+SymbolEvidence evidence_from_symbol(std::string_view symbol, std::span<const Param> declared, DataModel stated);
+
+}  // namespace ptxsig

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+// Listing folders, and naming files relative to one.
+namespace ptxsig {
+
+// Each list is sorted. Links are followed, and what several paths lead to stands once, by its own path if it has one.
+struct FolderContent {
+  std::vector<std::string> files;
+  std::vector<std::string> broken_links;
+  std::vector<std::string> hidden;  // Files and folders whose names start with a dot. Those folders are not entered.
+};
+
+FolderContent list_folder(const std::string& folder);
+
+bool is_folder(const std::string& path);
+
+// The folder that holds a file, or the folder itself.
+std::string folder_of(const std::string& path);
+
+// Names files relative to one folder.
+class RelativePaths {
+ public:
+  explicit RelativePaths(const std::string& folder);
+
+  // Keeps the links in the path as they were written, since where they lead differs between machines.
+  [[nodiscard]] std::string as_written(const std::string& file) const;
+
+  // Follows the links among its folders.
+  [[nodiscard]] std::string resolved(const std::string& file) const;
+
+ private:
+  std::filesystem::path real_folder_;
+  std::map<std::filesystem::path, std::filesystem::path> ways_up_;  // From the real path of each ancestor to "../..".
+};
+
+}  // namespace ptxsig
