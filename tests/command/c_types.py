@@ -104,11 +104,24 @@ def declare(kind, name=""):
 
 
 def definitions(root):
-    records = [part for part in parts(root) if isinstance(part, Record)]
-    lines = [f"{declare(record)};" for record in records]
+    lines = [f"{declare(part)};" for part in parts(root) if isinstance(part, Record)]
     for part in parts(root):
         if isinstance(part, Enum):
             lines.append(f"{declare(part)} {{ {', '.join(f'{n} = {v}' for n, v in part.values.items())} }};")
-        if isinstance(part, Record):
+    defined = set()
+
+    def define(part):
+        """After all that it needs to be complete: its members, and the elements of any array."""
+        if isinstance(part, Array):
+            define(part.target)
+        if isinstance(part, Pointer) and not isinstance(part.target, Record):
+            define(part.target)
+        if isinstance(part, Record) and part not in defined:
+            defined.add(part)
+            for member in part.members:
+                define(member.target)
             lines.append(f"{declare(part)} {{ {' '.join(declare(m.target, m.name) + ';' for m in part.members)} }};")
+
+    for part in parts(root):
+        define(part)
     return "\n".join(lines)

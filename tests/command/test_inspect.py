@@ -150,7 +150,7 @@ def test_bash_completes_options_and_choices():
         return run("bash", "-c", script, PTXSIG, "ptxsig", *words).stdout.split()
 
     assert complete("sn") == ["snapshot"]
-    assert complete("diff", "--a") == ["--accept", "--arch"]
+    assert complete("diff", "--a") == ["--arch", "--accept"]
     assert complete("lint", "--format", "j") == ["json", "junit"]
     assert complete("rules", "link-u") == ["link-undefined"]
     assert complete("inspect", "") == []

@@ -85,7 +85,7 @@ def test_a_second_source_is_checked_against_the_first():
         "host.h",
         SOURCE.split("__global__")[0].replace("lo, hi", "hi, lo") + "void crop(float*, Box, Edge, Channel, Empty);",
     )
-    assert "no fields to compare" in ptxsig("check", STRUCTS, "--source", stale)
+    assert "no fields or enumerators to compare" in ptxsig("check", STRUCTS, "--source", stale)
     for first, second in ((stale, CORPUS / "structs.cu"), (CORPUS / "structs.cu", stale)):
         assert verdicts("check", STRUCTS, "--source", first, "--source", second) == ["error param-fields"]
         assert "param-fields" in ptxsig("inspect", STRUCTS, "--source", first, "--source", second, code=1)

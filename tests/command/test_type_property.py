@@ -101,9 +101,11 @@ def renumber_enum(rng, part):
 
 
 def add_indirection(rng, part):
-    if isinstance(part, Pointer):
-        part.target = Pointer(part.target)
-    return isinstance(part, Pointer)
+    # A pointer to a record that is itself one pointer already is a pointer to a pointer.
+    if not isinstance(part, Pointer) or (isinstance(part.target, Record) and layout(part.target)[0] == 8):
+        return False
+    part.target = Pointer(part.target)
+    return True
 
 
 def add_function_parameter(rng, part):

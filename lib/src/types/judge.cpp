@@ -31,6 +31,15 @@ Verdict words(const Type& kernel, const Type& caller) {
   return {.doubt = Doubt::integer_or_address, .other_sign = have_other_signs(kernel, caller)};
 }
 
+// The union that fills a struct or an array, or else the type itself.
+const Type& union_inside(const Type& type) {
+  const Type* inner = &type;
+  for (std::size_t depth = 0; depth < limits::nesting && is_divisible(*inner) && inner->size == type.size; ++depth) {
+    inner = inner->element != nullptr ? inner->element : inner->fields.front().type;
+  }
+  return is_union(*inner) && inner->size == type.size ? *inner : type;
+}
+
 }  // namespace
 
 std::string_view to_string(Doubt doubt) noexcept {
@@ -120,8 +129,10 @@ Judge::Comparison Judge::aggregates(const Type& kernel, const Type& caller) {
     return found->second.value_or(Comparison{});
   }
   known_in_order_.push_back(pair);
-  const bool has_union = kernel.size == caller.size && (is_union(kernel) || is_union(caller));
-  Comparison result = has_union ? Comparison{unions(kernel, caller)} : MemberWalk(*this, kernel, caller).run();
+  const bool has_union =
+      kernel.size == caller.size ? is_union(kernel) || is_union(caller) : is_union(kernel) && is_union(caller);
+  Comparison result = has_union ? Comparison{unions(union_inside(kernel), union_inside(caller))}
+                                : MemberWalk(*this, kernel, caller).run();
   if (!result.verdict.error) result.verdict.add(judge_template_arguments(kernel, caller));
   return known_[pair].emplace(std::move(result));
 }

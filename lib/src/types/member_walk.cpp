@@ -146,7 +146,9 @@ void MemberWalk::step_together() {
 
   const bool has_bit_field = large.bit_width != 0 || small.bit_width != 0;
   const bool is_filled = large.stride() % small.stride() == 0 && small.size() >= large.stride();
-  if (is_divisible(*large.type) && (!is_filled || has_bit_field)) {
+  if (is_union(*large.type) && is_union(*small.type) && large.stride() != small.stride()) {
+    compare_unions();
+  } else if (is_divisible(*large.type) && (!is_filled || has_bit_field)) {
     divide(larger);
   } else if (is_divisible(*small.type) && (large.stride() != small.stride() || has_bit_field) &&
              !is_divisible(*large.type)) {
@@ -177,6 +179,14 @@ void MemberWalk::compare_next(std::uint64_t size) {
       side->fields.push_back({field.name, expected.place + field.place, field.size});
     side->drop(size / side->runs.back().stride());
   }
+}
+
+// A union that gains a member may grow into padding. Where it grows into a field, that field is then alone.
+void MemberWalk::compare_unions() {
+  const Verdict verdict = judge_.aggregates(*kernel_.runs.back().type, *caller_.runs.back().type).verdict;
+  report_difference(verdict);
+  kernel_.drop(1);
+  caller_.drop(1);
 }
 
 // A field that only moved is best described so.

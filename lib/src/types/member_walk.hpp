@@ -57,6 +57,7 @@ class MemberWalk {
   void pass_over_next(Side& side, Doubt doubt);
   void step_alone(Side& side, const Side& other);
   void step_together();
+  void compare_unions();
   void compare_next(std::uint64_t size);
   void report_difference(const Verdict& verdict);
   void report_move(std::string_view name, std::uint64_t kernel_place, std::uint64_t caller_place);
