@@ -101,8 +101,11 @@ def renumber_enum(rng, part):
 
 
 def add_indirection(rng, part):
-    # A pointer to a record that is itself one pointer already is a pointer to a pointer.
-    if not isinstance(part, Pointer) or (isinstance(part.target, Record) and layout(part.target)[0] == 8):
+    # A record that is one pointer to itself is the same behind any number of pointers.
+    end = part
+    while isinstance(end, Pointer):
+        end = end.target
+    if end is part or (isinstance(end, Record) and layout(end)[0] == 8):
         return False
     part.target = Pointer(part.target)
     return True

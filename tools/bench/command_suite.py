@@ -156,3 +156,21 @@ def scaling() -> None:
             "5,000",
             small.seconds,
         )
+
+
+def types() -> None:
+    def commands(ptx: Path, header: Path) -> dict[str, Command]:
+        lock = header.with_suffix(".lock")
+        output_of([PTXSIG, "snapshot", ptx, "--source", header, "-o", lock, "--force"])
+        require("note" not in output_of([PTXSIG, "diff", lock, ptx, "--source", header]), header.name)
+        return {"check": ["check", ptx, "--source", header], "diff": ["diff", lock, ptx, "--source", header]}
+
+    inputs.FOLDER.mkdir(exist_ok=True)
+    for what, make, few, many in (
+        ("overloads", inputs.overloads, 100, 300),
+        ("overloads", inputs.overloads, 1000, 3000),
+        ("nested structs", inputs.nested_structs, 80, 240),
+    ):
+        for (name, small), large in zip(commands(*make(few)).items(), commands(*make(many)).values(), strict=True):
+            ours, base = race([PTXSIG, *large], [PTXSIG, *small])
+            report(f"{name} --source: {many} {what}", ours, str(few), base)

@@ -66,3 +66,21 @@ def ptx_sets() -> dict[str, list[Path]]:
         "-G debug": [debug_ptx()],
         **{f"PTX of lib{name}": extracted(name) for name in ("cusparse", "cublas", "cublasLt")},
     }
+
+
+def overloads(count: int) -> tuple[Path, Path]:
+    """One name with that many parameter lists, and a header that declares them."""
+    ptx, header = FOLDER / f"overloads{count}.ptx", FOLDER / f"overloads{count}.hpp"
+    names = [f"S{number}" for number in range(count)]
+    ptx.write_text(HEADER + "".join(f".entry _Z1kP{len(n)}{n}i(.param .u64 a, .param .u32 b) {{}}\n" for n in names))
+    header.write_text("".join(f"struct {name} {{ int a; }}; void k({name}*, int);\n" for name in names))
+    return ptx, header
+
+
+def nested_structs(depth: int) -> tuple[Path, Path]:
+    """Structs that each hold the one before, and point to it."""
+    ptx, header = FOLDER / "nested.ptx", FOLDER / f"nested{depth}.hpp"
+    ptx.write_text(HEADER + ".entry k(.param .u64 a) {}\n")
+    structs = "".join(f"struct S{n + 1} {{ S{n} a, *b, *c; }};\n" for n in range(depth))
+    header.write_text(f'struct S0 {{ int a; }};\n{structs}extern "C" void k(S{depth}*);\n')
+    return ptx, header

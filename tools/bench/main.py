@@ -8,7 +8,7 @@ import library_suite
 
 SUITES = [
     *(command_suite.start, command_suite.inspect, command_suite.libraries, command_suite.gate),
-    *(command_suite.source, command_suite.scaling),
+    *(command_suite.source, command_suite.scaling, command_suite.types),
     *(library_suite.memory, library_suite.calls, library_suite.python, gpu_suite.gpu),
 ]
 

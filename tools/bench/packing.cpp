@@ -87,10 +87,12 @@ void pack_typed(benchmark::State& state) {
   auto all = values<Groups>();
   const auto binding = bind_like(Module::parse(ptx_for(Groups)).kernel(), all);
   const auto pack = [&](const auto&... each) { return binding.pack(each...); };
-  require_right(state, std::apply(pack, all).bytes(), Groups);
+  const auto first = std::apply(pack, all);
+  require_right(state, first.bytes(), Groups);
   run(state, [&] {
     benchmark::DoNotOptimize(&all);
-    launch(std::apply(pack, all).extra());
+    auto packed = std::apply(pack, all);
+    launch(packed.extra());
   });
 }
 

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <tuple>
 #include <utility>
 
 #include "ptxsig/ptxsig.hpp"
-#include "support/text.hpp"
+#include "ptxsig/text.hpp"
 
 // A kernel whose arguments are `Groups` times (float*, const float*, float, int, double, bool), and values for it.
 namespace ptxsig::bench {
