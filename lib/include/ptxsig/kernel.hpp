@@ -26,8 +26,8 @@ class OwnedParams : public std::span<const Param> {
 };
 
 /// One symbol of one translation unit, over all the images that define it. Immutable and cheap to copy; it keeps its
-/// module alive. What it hands out by reference lives as long as the module, except after `with` and `with_offsets`,
-/// where it lives as long as the new kernel.
+/// module alive. What it hands out by reference lives as long as the module. A kernel from `with`, `with_offsets`,
+/// `variants` or `Module::describe_kernel_at` has its own signature, which lives as long as that kernel.
 class PTXSIG_API Kernel {
  public:
   /// Kernels come from a `Module`.

@@ -72,6 +72,9 @@ class PTXSIG_API Module {
 
   [[nodiscard]] std::vector<Kernel> kernels() const;
 
+  /// Like `kernel_at`, but the kernel keeps its signature and the module does not: for one pass through many kernels.
+  [[nodiscard]] Kernel describe_kernel_at(std::size_t index) const;
+
   /// Every kernel that a symbol or a C++ name matches. "k@a.o" also names the unit; see `Kernel::unit`.
   [[nodiscard]] std::vector<Kernel> find(std::string_view name) const;
 

@@ -5,36 +5,39 @@
 #include "types/builtin_types.hpp"
 #include "types/type.hpp"
 
+// The provider of what a `.param` or a cubin's record says.
 namespace ptxsig {
 namespace {
 
 using enum PtxClass;
 
-// Most parameters have one of a few nameless types, which each thread makes once.
-TypeRef nameless(Kind kind, Role role, Sign sign, std::uint32_t size) {
-  thread_local std::array<TypeRef, 127> made;
-  const auto number = [](auto value) { return static_cast<std::size_t>(value); };
-  TypeRef& type = made[(size * 31 + number(kind) * 7 + number(role) * 3 + number(sign)) % made.size()];
-  if (!type || type->kind != kind || type->role != role || type->sign != sign || type->size != size) {
-    type = make_type({.kind = kind, .role = role, .sign = sign, .size = size});
-  }
-  return type;
+// The types of scalars are made once. Copying a reference to one costs nothing.
+template <Kind TheKind, Role TheRole = Role::plain>
+TypeRef nameless(Sign sign, std::uint32_t size) {
+  constexpr std::size_t signs = 3;
+  constexpr std::size_t sizes = 17;
+  static const auto& scalars = *[] {
+    auto* all = new std::array<Type, signs * sizes>;
+    for (std::size_t i = 0; i < all->size(); ++i)
+      (*all)[i] = {.kind = TheKind, .role = TheRole, .sign = static_cast<Sign>(i % signs), .size = i / signs};
+    return all;
+  }();
+  if (size < sizes) return static_type(scalars[size * signs + static_cast<std::size_t>(sign)]);
+  return make_type({.kind = TheKind, .role = TheRole, .sign = sign, .size = size});
 }
 
-TypeRef bytes(std::uint32_t size) { return nameless(Kind::opaque, Role::plain, Sign::unknown, size); }
+TypeRef bytes(std::uint32_t size) { return nameless<Kind::opaque>(Sign::unknown, size); }
 
 TypeRef scalar_type(const Definition& definition, const PtxForm& form) {
   const auto [name, type_class, size] = form.type;
-  if (form.points_to != Space::none && (size == 4 || size == 8))
-    return nameless(Kind::pointer, Role::plain, Sign::unknown, size);
+  if (form.points_to != Space::none && (size == 4 || size == 8)) return nameless<Kind::pointer>(Sign::unknown, size);
   if (type_class == floating) return cxx::float_type(size);
   if (type_class != signed_int && type_class != unsigned_int) return bytes(size);
 
   Sign sign = definition.entry->keeps_signs ? Sign::is_unsigned : Sign::unknown;
   if (type_class == signed_int) sign = Sign::is_signed;
   const bool may_hold_address = size >= std::max(definition.image->address_size / 8, 4);
-  return may_hold_address ? nameless(Kind::opaque, Role::word, sign, size)
-                          : nameless(Kind::integer, Role::plain, sign, size);
+  return may_hold_address ? nameless<Kind::opaque, Role::word>(sign, size) : nameless<Kind::integer>(sign, size);
 }
 
 TypeRef declared_type(const Definition& definition, const DeclaredParam& declared) {

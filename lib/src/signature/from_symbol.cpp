@@ -5,6 +5,7 @@
 #include "types/judge.hpp"
 #include "types/type.hpp"
 
+// The provider of what a mangled symbol says.
 namespace ptxsig {
 namespace {
 
@@ -30,7 +31,7 @@ TypeRef class_or_enum(const Type& named, const Param& declared) {
 }
 
 // Null where the symbol's type contradicts the declaration.
-TypeRef fitted(const TypeRef& type, const Param& declared, Judge& judge) {
+TypeRef fitted(TypeRef type, const Param& declared, Judge& judge) {
   if (type->kind == Kind::opaque && type->name_is_alias) {
     Type labelled = *declared.type;
     labelled.name = type->name;
@@ -44,14 +45,13 @@ TypeRef fitted(const TypeRef& type, const Param& declared, Judge& judge) {
 }
 
 // Empty unless all agree with their declarations.
-std::vector<TypeRef> all_fitted(std::span<const TypeRef> types, std::span<const Param> declared) {
-  std::vector<TypeRef> all;
-  all.reserve(types.size());
+std::vector<TypeRef> all_fitted(std::vector<TypeRef> types, std::span<const Param> declared) {
   Judge judge;
   for (std::size_t i = 0; i < types.size(); ++i) {
-    if (!all.emplace_back(fitted(types[i], declared[i], judge))) return {};
+    types[i] = fitted(std::move(types[i]), declared[i], judge);
+    if (!types[i]) return {};
   }
-  return all;
+  return types;
 }
 
 // A pointer, a `long` or a `wchar_t` that is passed by value shows its width.
@@ -91,7 +91,7 @@ SymbolEvidence evidence_from_symbol(std::string_view symbol, std::span<const Par
   if (with_some_pointer_size(shown) != with_some_pointer_size(stated)) {
     demangled = cxx::demangle(symbol, with_some_pointer_size(shown));
   }
-  evidence.types = all_fitted(*demangled->params, declared);
+  evidence.types = all_fitted(std::move(*demangled->params), declared);
   if (!evidence.types.empty()) evidence.model = shown;
   return evidence;
 }

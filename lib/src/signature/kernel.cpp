@@ -61,7 +61,7 @@ Kernel::Kernel(std::shared_ptr<const KernelState> state) noexcept
     : state_(std::move(state)), signature_(&state_->signature) {}
 
 Kernel Kernel::derived(KernelState state) const {
-  state.origin = state_;
+  state.owner = state_;
   return Kernel(std::make_shared<const KernelState>(std::move(state)));
 }
 

@@ -23,13 +23,21 @@ const SymbolTable<VariableRef>& ModuleState::variables() const {
   return variables_;
 }
 
+KernelState ModuleState::describe_kernel_at(std::size_t index) const {
+  const SymbolTable<Definition>& table = kernels();
+  if (index >= table.definitions.size()) {
+    throw Error(ErrorCode::usage,
+                fmt::format("there is no kernel {}; the module has {}", index, table.definitions.size()));
+  }
+  return describe_kernel(*this, table.definitions[index], table.unit_of(index), {}, host);
+}
+
 // Threads that race each describe the kernel, and the first one's stands. That costs less than a lock for each kernel.
 const KernelState& ModuleState::kernel_at(std::size_t index) const {
-  const SymbolTable<Definition>& table = kernels();
-  const KernelState* kept = described_[index].load(std::memory_order_acquire);
+  const KernelState* kept =
+      index < kernels().definitions.size() ? described_[index].load(std::memory_order_acquire) : nullptr;
   if (kept != nullptr) return *kept;
-  auto own = std::make_unique<const KernelState>(
-      describe_kernel(*this, table.definitions[index], table.unit_of(index), {}, host));
+  auto own = std::make_unique<const KernelState>(describe_kernel_at(index));
   return described_[index].compare_exchange_strong(kept, own.get()) ? *own.release() : *kept;
 }
 
@@ -47,11 +55,12 @@ void Module::require_unchanged() const {
 
 std::size_t Module::kernel_count() const { return state_->kernels().definitions.size(); }
 
-Kernel Module::kernel_at(std::size_t index) const {
-  if (index >= kernel_count()) {
-    throw Error(ErrorCode::usage, fmt::format("there is no kernel {}; the module has {}", index, kernel_count()));
-  }
-  return Kernel({state_, &state_->kernel_at(index)});
+Kernel Module::kernel_at(std::size_t index) const { return Kernel({state_, &state_->kernel_at(index)}); }
+
+Kernel Module::describe_kernel_at(std::size_t index) const {
+  auto own = std::make_shared<KernelState>(state_->describe_kernel_at(index));
+  own->owner = state_;
+  return Kernel(std::move(own));
 }
 
 std::vector<Kernel> Module::kernels() const {

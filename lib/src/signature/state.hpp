@@ -18,8 +18,7 @@ struct KernelState {
   Arch gpu;
   Host host;
   Signature signature;
-  std::shared_ptr<const KernelState>
-      origin{};                              // Null where the module, or the kernel that `on` was called for, keeps it.
+  std::shared_ptr<const void> owner{};       // Keeps the module alive, unless it is the module that keeps this.
   mutable std::list<KernelState> on_gpus{};  // Guarded by the module's mutex.
 };
 
@@ -41,6 +40,8 @@ struct ModuleState {
   const SymbolTable<Definition>& kernels() const;
   const SymbolTable<VariableRef>& variables() const;
   const KernelState& kernel_at(std::size_t index) const;
+
+  KernelState describe_kernel_at(std::size_t index) const;
 
  private:
   mutable std::once_flag kernels_built_;

@@ -67,6 +67,9 @@ void add(SymbolTable<Member>& table, const Member& member, std::span<const Code>
 template <class Member, class Item, class IsWanted>
 void fill_with(SymbolTable<Member>& table, std::span<const Image> images, std::vector<Item> Image::* items,
                IsWanted is_wanted) {
+  std::size_t most_in_one_image = 0;
+  for (const Image& image : images) most_in_one_image = std::max(most_in_one_image, (image.*items).size());
+  table.by_symbol.reserve(most_in_one_image);
   while (!images.empty()) {
     const auto is_in_unit = [&](const Image& image) { return image.unit.number == images.front().unit.number; };
     const std::span<const Image> unit(images.begin(), std::ranges::find_if_not(images, is_in_unit));

@@ -130,7 +130,7 @@ void append_stretch(std::string& text, const Stretch& stretch, const Options& op
   const Module& module = *stretch.listed->module;
   if (stretch.first == 0) text += heading_of(module);
   for (std::size_t i = stretch.first; i < stretch.last; ++i) {
-    const Kernel whole = stretch.listed->kernels ? (*stretch.listed->kernels)[i] : module.kernel_at(i);
+    const Kernel whole = stretch.listed->kernels ? (*stretch.listed->kernels)[i] : module.describe_kernel_at(i);
     for (const Kernel& kernel : whole.variants())
       append_kernel(text, kernel.on(options.request.gpu), module.images().size() > 1, width);
   }

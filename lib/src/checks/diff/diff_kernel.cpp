@@ -44,7 +44,7 @@ class KernelDiff {
         after_(after),
         old_side_{before.name, "before", before.params},
         new_side_{after.name, "now", after.params, after.identity()} {
-    if (after.live) new_side_.definition = &after.live->definitions().front();
+    if (after.live) new_side_.definition = &*after.live;
     if (!after.live) new_side_.location = {lock_name};
   }
 

@@ -24,7 +24,7 @@ struct KernelContract : Signature {
   std::string unit;  // Only the name of an archive's member, as a unit's number changes with the order of linking.
   std::vector<Code> codes;
   std::vector<RecordedLayout> recorded_layouts;
-  std::optional<Kernel> live;  // Where it comes from a module, for showing positions.
+  std::optional<Definition> live;  // Where it comes from a module, for showing positions.
 
   // Takes a build's own name and symbol.
   void set_names(std::string_view build_name, std::string_view build_symbol);

@@ -84,7 +84,7 @@ KernelContract contract_of(const Kernel& kernel) {
   contract.bounds = common_bounds(kernel);
   contract.codes = codes_of(kernel.definitions());
   contract.recorded_layouts = recorded_layouts(kernel);
-  contract.live = kernel;
+  contract.live = kernel.definitions().front();
   return contract;
 }
 
@@ -163,7 +163,7 @@ Contract Contract::of(std::span<const Module> modules, const std::string& folder
     Batch& batch = batches[b];
     batch.kernels.reserve(batch.last - batch.first);
     for (std::size_t i = batch.first; i < batch.last; ++i) {
-      for (const Kernel& kernel : modules[batch.module].kernel_at(i).variants()) {
+      for (const Kernel& kernel : modules[batch.module].describe_kernel_at(i).variants()) {
         batch.kernels.push_back(contract_of(refine ? refine(kernel) : kernel));
       }
     }
