@@ -67,7 +67,11 @@ def leaves(kind, start=0):
     if isinstance(kind, Array):
         return [at for n in range(kind.count) for at in leaves(kind.target, start + n * layout(kind.target)[0])]
     if isinstance(kind, Record) and kind.keyword == "struct":
-        return [at for m, offset in zip(kind.members, layout(kind)[2], strict=True) for at in leaves(m.target, start + offset)]
+        return [
+            at
+            for m, offset in zip(kind.members, layout(kind)[2], strict=True)
+            for at in leaves(m.target, start + offset)
+        ]
     return [start]
 
 

@@ -44,7 +44,10 @@ def test_a_glob_accepts_all_that_it_matches(project):
 def test_lint_takes_an_accept_file():
     write_ptx("k.ptx", ".entry k() {}")
     assert verdicts("lint", "k.ptx", "--arch", "sm_75") == ["error arch-unsupported"]
-    assert verdicts("lint", "k.ptx", "--arch", "sm_75", "--accept", accept({"rule": "arch-unsupported", "match": "*"})) == []
+    assert (
+        verdicts("lint", "k.ptx", "--arch", "sm_75", "--accept", accept({"rule": "arch-unsupported", "match": "*"}))
+        == []
+    )
 
 
 def test_a_folder_leaves_nothing_unmentioned():
@@ -88,7 +91,9 @@ class TestOneNameInTwoUnits:
     @staticmethod
     def build(first="int n;", second="double x, y;"):
         for name, members in (("a", first), ("b", second)):
-            source = f"struct P {{ {members} }}; static __global__ void k(P p) {{}} void {name}() {{ k<<<1, 1>>>({{}}); }}"
+            source = (
+                f"struct P {{ {members} }}; static __global__ void k(P p) {{}} void {name}() {{ k<<<1, 1>>>({{}}); }}"
+            )
             nvcc(source, "-c", output=f"{name}.o")
         run("ar", "rcs", "ab.a", "a.o", "b.o")
 
@@ -104,3 +109,17 @@ class TestOneNameInTwoUnits:
 
         self.build("double x, y;", "int n;")
         assert verdicts("diff", "k.lock", "ab.a", *both) == ["error param-size"] * 2
+
+    def test_copies_that_take_the_same_arguments_need_no_unit(self):
+        self.build("int n;", "int n;")
+        assert ptxsig("pack", "ab.a", "-k", "k", "--format", "hex", "--", "hex:01020304") == "01020304\n"
+        self.build("int n;", "float x;")
+        both = ["--source", "a.cu", "--source", "b.cu"]
+        assert "ambiguous" in ptxsig("pack", "ab.a", "-k", "k", *both, "--", "{1}", code=1)
+
+
+def test_a_kernel_that_an_included_header_defines_must_be_there():
+    write("more.cuh", "__global__ void defined(int) {}\n__global__ void elsewhere(int);")
+    write("k.cu", '#include "more.cuh"\n__global__ void k() {}')
+    findings = as_json("check", write_ptx("k.ptx", ".entry _Z1kv() {}"), "--source", "k.cu", code=1)["findings"]
+    assert [(finding["rule"], finding["kernel"]) for finding in findings] == [("kernel-missing", "defined")]

@@ -7,8 +7,6 @@ import random
 import re
 
 import pytest
-from harness import as_json, ptxsig, write, write_ptx
-
 from command.c_types import (
     SIZES,
     Array,
@@ -24,6 +22,7 @@ from command.c_types import (
     leaves,
     parts,
 )
+from harness import as_json, ptxsig, write, write_ptx
 
 SEED = int(os.environ.get("PTXSIG_SEED", "1"))
 KERNELS = 150
@@ -172,7 +171,9 @@ def gather_into_array(members):
 @regrouping
 def spread_array(members):
     kind = members[0].target
-    return len(members) == 1 and isinstance(kind, Array) and [Member(fresh("m"), kind.target) for _ in range(kind.count)]
+    return (
+        len(members) == 1 and isinstance(kind, Array) and [Member(fresh("m"), kind.target) for _ in range(kind.count)]
+    )
 
 
 @regrouping
@@ -220,7 +221,16 @@ EVERY_KERNEL = {f"k{number}" for number in range(KERNELS)}
 
 @pytest.mark.parametrize(
     "edit",
-    [retype_scalar, swap_fields, add_field, remove_field, resize_array, renumber_enum, add_indirection, add_function_parameter],
+    [
+        retype_scalar,
+        swap_fields,
+        add_field,
+        remove_field,
+        resize_array,
+        renumber_enum,
+        add_indirection,
+        add_function_parameter,
+    ],
 )
 def test_a_change_is_an_error(edit):
     assert kernels_with("error", findings_after(edit, 1)) == EVERY_KERNEL
@@ -235,6 +245,8 @@ def test_a_lost_pointee_is_a_note():
     assert re.match(rf"arguments of {KERNELS} kernels .*void", note["message"])
 
 
-@pytest.mark.parametrize("edit", [wrap_in_struct, unwrap_struct, gather_into_array, spread_array, rename_fields, rename_type])
+@pytest.mark.parametrize(
+    "edit", [wrap_in_struct, unwrap_struct, gather_into_array, spread_array, rename_fields, rename_type]
+)
 def test_a_regrouping_is_nothing(edit):
     assert findings_after(edit, 0) == []

@@ -157,6 +157,19 @@ TEST(Mutation, CatchesEveryBreakAndNothingElse) {
   }
 }
 
+TEST(Lock, EqualsABuildWithManyCopiesOfAStaticKernel) {
+  std::mt19937 random(9);
+  std::string text;
+  for (int unit = 0; unit < 1000; ++unit) {
+    text += fmt::format(".version 8.7\n.target sm_{}\n.entry k(.param .b8 a[{}]) {{}}\n", 75 + random() % 3 * 5,
+                        1 + random() % 2);
+  }
+  const Module module = Module::parse(text);
+  const Contract contract = Contract::of({&module, 1});
+  EXPECT_GT(contract.kernel_count(), 500U);  // Neighbours for different GPUs are one unit.
+  EXPECT_THAT(summary(Contract::parse(contract.lock_text(), "ptxsig.lock").diff(contract)), IsEmpty());
+}
+
 TEST(Lock, HasTheSameBytesForTheSameContract) {
   const std::set<std::string_view> invisible{"signed bool",    "signed int",  "annotate pointer",  "reshape bound",
                                              "reorder",        "move source", "rename parameters", "body",

@@ -67,6 +67,13 @@ TEST_F(Driver, RefusesAnotherKernelsArguments) {
       HasSubstr("are for `b`"));
 }
 
+TEST_F(Driver, DoesNotChooseAmongTheKernelsOfSeveralUnits) {
+  const Module module = Module::parse(repeated(std::string(header) + ".entry k() {}\n", 2));
+  const LoadedModule loaded = LoadedModule::load(module);
+  EXPECT_THAT(error_of(ErrorCode::kernel_ambiguous, [&] { return loaded.function("k"); }), HasSubstr("as in `k@1`"));
+  EXPECT_EQ(loaded.function("k@2").kernel().unit(), "2");
+}
+
 TEST_F(Driver, KeepsAModuleLoadedForItsFunctionsAndOptsInOnce) {
   {
     const auto launch =

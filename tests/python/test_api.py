@@ -155,7 +155,9 @@ def test_checks_a_project_and_says_what_a_diff_cannot_show():
     errors = [f for f in ptxsig.check("out", source="host.c") if f.severity == "error"]
     assert [(f.kernel, f.rule) for f in errors] == [("b", "param-size")]
     write("accept.json", '{"ptxsig_accept": 1, "accept": [{"rule": "param-size", "match": "*", "reason": "meant"}]}')
-    assert {f.severity for f in ptxsig.check(["out/a.ptx", "out/b.ptx"], source="host.c", accept="accept.json")} == {"note"}
+    assert {f.severity for f in ptxsig.check(["out/a.ptx", "out/b.ptx"], source="host.c", accept="accept.json")} == {
+        "note"
+    }
 
     unchanged = ptxsig.diff("out/a.ptx", "out/a.ptx")
     assert (unchanged, [f.rule for f in unchanged.blind_spots]) == ([], ["not-checked"])

@@ -44,8 +44,12 @@ class PTXSIG_API Kernel {
   [[nodiscard]] Location location() const { return definitions().front().location(); }
 
   /// What tells it from the module's other kernels of the same symbol, as in the name "k@a.o": the member of an
-  /// archive, or else the unit's number. Empty where there are none.
+  /// archive, or else the unit's number. Empty where there are none, and `any_unit` where it was looked up
+  /// without one, and all take the same arguments.
+
   [[nodiscard]] std::string_view unit() const noexcept;
+
+  static constexpr std::string_view any_unit = "*";
 
   /// The GPU given to `on`, if any.
   [[nodiscard]] Arch gpu() const noexcept;
@@ -80,6 +84,8 @@ class PTXSIG_API Kernel {
 
  private:
   friend const KernelState& kernel_state(const Kernel& kernel) noexcept;
+
+  friend Kernel for_any_unit(const Kernel& kernel);
 
   // Another kernel of the same module.
   [[nodiscard]] Kernel derived(KernelState state) const;

@@ -181,7 +181,12 @@ def check(
 
 
 def lint(
-    inputs: Input | Sequence[Input], *, cuda: str | None = None, link: bool = False, accept: Path | None = None, **options: Unpack[SourceOptions]
+    inputs: Input | Sequence[Input],
+    *,
+    cuda: str | None = None,
+    link: bool = False,
+    accept: Path | None = None,
+    **options: Unpack[SourceOptions],
 ) -> list[Finding]:
     """Find what would fail when the code is loaded or linked, as `ptxsig lint` does."""
     request = _request(options)

@@ -10,7 +10,9 @@ _Extent: TypeAlias = int | Sequence[int]
 @final
 class Type:
     @property
-    def kind(self) -> Literal["opaque", "pointer", "bool", "int", "float", "vector", "struct", "array", "void", "function"]: ...
+    def kind(
+        self,
+    ) -> Literal["opaque", "pointer", "bool", "int", "float", "vector", "struct", "array", "void", "function"]: ...
     @property
     def name(self) -> str | None: ...
     @property

@@ -32,8 +32,10 @@ Kernel resolve(const Module& module, const Request& request) {
   };
   if (!std::ranges::all_of(kernels, is_undeclared)) std::erase_if(kernels, is_undeclared);
 
+  for (Kernel& each : kernels) {
+    if (read.source) each = read.source->refine(each);
+  }
   Kernel kernel = only_kernel(kernels);
-  if (read.source) kernel = read.source->refine(kernel);
   if (read.prototype) kernel = kernel.with(*read.prototype);
   module.require_unchanged();
   return kernel;

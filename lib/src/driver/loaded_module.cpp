@@ -115,6 +115,13 @@ Function LoadedModule::function(const Kernel& kernel) const {
   if (std::less()(image, images.data()) || !std::less()(image, images.data() + images.size())) {
     throw Error(ErrorCode::usage, fmt::format("{} is a kernel of another module", backquoted(kernel.name())));
   }
+  if (kernel.unit() == Kernel::any_unit && state_->adopted == nullptr) {
+    const std::string example =
+        fmt::format("{}@{}", kernel.name(), state_->module.find(kernel.symbol()).front().unit());
+    throw Error(ErrorCode::kernel_ambiguous, fmt::format("{} is ambiguous: several translation units each have their "
+                                                         "own\n  help: add the unit to the name, as in {}",
+                                                         backquoted(kernel.name()), backquoted(example)));
+  }
   const ContextScope scope(state_->context);
   CUmod_st* loaded = state_->handle_for(kernel.definitions(), backquoted(kernel.name()));
   CUfunc_st* handle = nullptr;

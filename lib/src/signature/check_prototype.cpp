@@ -120,7 +120,8 @@ Findings check_prototype(const Kernel& kernel, const Prototype& prototype, Doubt
   for (const Kernel& variant : variants) {
     for (Finding& finding : check_variant(variant, prototype, doubts)) {
       if (variants.size() > 1) finding.message += fmt::format(" (in {})", joined(variant.architectures(), ", "));
-      if (!kernel.unit().empty()) finding.message += fmt::format(" (in unit {})", kernel.unit());
+      if (!kernel.unit().empty() && kernel.unit() != Kernel::any_unit)
+        finding.message += fmt::format(" (in unit {})", kernel.unit());
       findings.push_back(std::move(finding));
     }
   }

@@ -100,13 +100,23 @@ Signature Kernel::signature_in(const Definition& definition, Arch gpu) const {
 Kernel Kernel::on(Arch gpu) const {
   if (!gpu || gpu == state_->gpu) return *this;
   const std::scoped_lock lock(state_->module->mutex);
-  auto placed = std::ranges::find(state_->on_gpus, gpu, &KernelState::gpu);
-  if (placed == state_->on_gpus.end()) {
-    placed = state_->on_gpus.insert(
+  auto placed = std::ranges::find(state_->views, gpu, &KernelState::gpu);
+  if (placed == state_->views.end()) {
+    placed = state_->views.insert(
         placed, describe_kernel(*state_->module, definitions_for(gpu, definitions()), unit(), gpu, state_->host));
     carry_over(placed->signature, signature());
   }
   return Kernel({state_, &*placed});
+}
+
+Kernel for_any_unit(const Kernel& kernel) {
+  const KernelState& own = *kernel.state_;
+  const std::scoped_lock lock(own.module->mutex);
+  auto view = std::ranges::find(own.views, Kernel::any_unit, &KernelState::unit);
+  if (view == own.views.end()) {
+    view = own.views.insert(view, {own.module, own.definitions, Kernel::any_unit, own.gpu, own.host, own.signature});
+  }
+  return Kernel({kernel.state_, &*view});
 }
 
 Kernel Kernel::with_offsets(std::span<const std::uint32_t> offsets) const {

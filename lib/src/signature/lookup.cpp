@@ -154,6 +154,13 @@ std::vector<Kernel> choose_kernels(std::span<const Module> modules, std::string_
 Kernel only_kernel(std::span<const Kernel> kernels) {
   const Kernel& first = kernels.front();
   if (kernels.size() == 1) return first;
+  const auto takes_the_same = [&](const Kernel& other) {
+    Judge judge;
+    return other.is_uniform() && other.signature().size == first.signature().size &&
+           misfit(first.params(), other.params(), judge) == Misfit{} &&
+           std::ranges::equal(first.params(), other.params(), {}, &Param::name, &Param::name);
+  };
+  if (std::ranges::all_of(kernels, takes_the_same)) return for_any_unit(first);
   Finding finding(Rule::kernel_ambiguous, first.name(),
                   fmt::format("{} is ambiguous: {} translation units each have their own", backquoted(first.name()),
                               kernels.size()),

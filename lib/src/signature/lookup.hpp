@@ -9,7 +9,7 @@ namespace ptxsig {
 std::vector<Kernel> choose_kernels(std::span<const Module> modules, std::string_view name,
                                    const Prototype* declaration);
 
-// Throws unless there is one.
+// Throws unless there is one, or all take the same arguments.
 Kernel only_kernel(std::span<const Kernel> kernels);
 
 }  // namespace ptxsig

@@ -18,8 +18,8 @@ struct KernelState {
   Arch gpu;
   Host host;
   Signature signature;
-  std::shared_ptr<const void> owner{};       // Keeps the module alive, unless it is the module that keeps this.
-  mutable std::list<KernelState> on_gpus{};  // Guarded by the module's mutex.
+  std::shared_ptr<const void> owner{};     // Keeps the module alive, unless it is the module that keeps this.
+  mutable std::list<KernelState> views{};  // The kernel on a GPU, or for any unit. Guarded by the module's mutex.
 };
 
 struct ModuleState {
@@ -53,6 +53,9 @@ struct ModuleState {
 
 inline const ModuleState& module_state(const Module& module) noexcept { return *module.state_; }
 inline const KernelState& kernel_state(const Kernel& kernel) noexcept { return *kernel.state_; }
+
+// The kernel as one of several units' that take the same arguments. It can be packed for, but not loaded.
+Kernel for_any_unit(const Kernel& kernel);
 
 // Describes a kernel by all of these definitions.
 KernelState describe_kernel(const ModuleState& module, std::vector<Definition> definitions, std::string_view unit,

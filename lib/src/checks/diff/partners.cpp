@@ -31,11 +31,26 @@ auto distance(const Placed<VariableContract>& was, const Placed<VariableContract
                     was.item->is_managed != is.item->is_managed);
 }
 
+// Brings the two sides into the same order, whatever that of linking was.
+bool comes_before(const Placed<KernelContract>& a, const Placed<KernelContract>& b) {
+  const auto key = [](const KernelContract& kernel) { return std::tie(kernel.identity(), kernel.unit, kernel.codes); };
+  if (key(*a.item) != key(*b.item)) return key(*a.item) < key(*b.item);
+  return std::ranges::lexicographical_compare(a.item->params, b.item->params, {}, &Param::size, &Param::size);
+}
+
+bool comes_before(const Placed<VariableContract>& a, const Placed<VariableContract>& b) {
+  return a.item->size < b.item->size;
+}
+
 template <class Item>
 void pair_nearest(Namesakes<Item>& group) {
   auto& [before, after, pairs] = group;
   const auto cost = [](const Placed<Item>& was, const Placed<Item>& is) { return distance(was, is); };
-  // Mostly there is no choice, or nothing has changed and the order is the same.
+  for (auto* side : {&before, &after}) {
+    if (side->size() > 1)
+      std::ranges::stable_sort(*side, [](const auto& a, const auto& b) { return comes_before(a, b); });
+  }
+  // Mostly there is no choice, or nothing has changed.
   while (!before.empty() && !after.empty()) {
     const bool has_choice = before.size() + after.size() > 2;
     if (has_choice && cost(before.back(), after.back()) != decltype(cost(before.back(), after.back())){}) {

@@ -34,11 +34,13 @@ std::string_view text_from(CXCursor cursor, CXSourceLocation location) {
   return text != nullptr && offset <= size ? std::string_view(text, size).substr(offset) : "";
 }
 
-// libclang takes a function whose body it skipped for a mere declaration. A macro that makes a kernel mostly defines
-// it.
-bool has_body(CXCursor function, std::string_view name, bool is_kernel) {
+bool comes_from_macro(CXCursor function, std::string_view name) {
+  return !text_from(function, libclang().getCursorLocation(function)).starts_with(name);
+}
+
+// libclang takes a function whose body it skipped for a mere declaration.
+bool has_body(CXCursor function) {
   const Libclang& clang = libclang();
-  if (is_kernel && !text_from(function, clang.getCursorLocation(function)).starts_with(name)) return true;
   const std::string_view rest = text_from(function, clang.getRangeEnd(clang.getCursorExtent(function)));
   const std::size_t end = rest.find_first_of("{;");
   return end != std::string_view::npos && rest[end] == '{';
@@ -100,7 +102,9 @@ class Collector {
     });
     if (clang_.Cursor_isNull(clang_.getSpecializedCursorTemplate(function)) == 0) return;
     const std::string word = text_of(clang_.getCursorSpelling(function));
-    const bool is_definition = has_body(function, word, is_global);
+    // A macro that makes a kernel mostly defines it, but nothing shows that.
+    const bool is_from_macro = is_global && comes_from_macro(function, word);
+    const bool is_definition = is_from_macro || has_body(function);
     if (!is_global && !kernel_names_.contains(word)) {
       if (!is_definition) found_.others.push_back({word, location_of(clang_.getCursorLocation(function))});
       return;
@@ -112,7 +116,8 @@ class Collector {
     Declaration declaration{prototype_of(function, to_string(*name)), name, symbol, is_global, is_definition};
     declaration.prototype.extern_c = is_unmangled && file_.dialect != Dialect::c;
     // A header that the file includes may well declare the kernels of other modules.
-    declaration.is_required = is_global && declaration.prototype.location.file.ends_with(file_.path);
+    const bool is_in_file = declaration.prototype.location.file.ends_with(file_.path);
+    declaration.is_required = is_global && (is_in_file || (is_definition && !is_from_macro));
 
     // Of several declarations of one function, the last is usually the definition, and names its parameters.
     const auto [place, is_new] = by_usr_.try_emplace(text_of(clang_.getCursorUSR(function)), found_.functions.size());
