@@ -118,7 +118,7 @@ class PTXSIG_API Arguments {
   Arguments& set_integer(std::size_t index, T value) {
     if (index < slots_.size()) [[likely]] {
       const Slot& slot = slots_[index];
-      const auto bits = static_cast<std::uint64_t>(value);
+      const auto bits = static_cast<std::uint64_t>(+value);
       const bool negative = std::is_signed_v<T> && static_cast<std::int64_t>(bits) < 0;
       if (negative ? static_cast<std::int64_t>(bits) >= slot.least : slot.least <= 0 && bits <= slot.most) [[likely]] {
         if (slot.size == 4) return store(index, static_cast<std::uint32_t>(bits));

@@ -35,6 +35,7 @@ struct NaturalLayout {
   std::uint32_t size = 0;
 
   constexpr NaturalLayout() {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): a pointer's own size is meant.
     constexpr std::array<Slot, sizeof...(Ts)> slots{Slot{sizeof(Ts), alignof(Ts)}...};
     size = lay_out(slots, 0, [next = offsets.begin()](std::uint32_t offset) mutable { *next++ = offset; });
   }

@@ -146,18 +146,16 @@ void MemberWalk::step_together() {
 
   const bool has_bit_field = large.bit_width != 0 || small.bit_width != 0;
   const bool is_filled = large.stride() % small.stride() == 0 && small.size() >= large.stride();
-  if (is_union(*large.type) && is_union(*small.type) && large.stride() != small.stride()) {
+  const bool are_unequal = large.stride() != small.stride() || has_bit_field;
+  if (is_union(*large.type) && is_union(*small.type) && are_unequal) {
     compare_unions();
   } else if (is_divisible(*large.type) && (!is_filled || has_bit_field)) {
     divide(larger);
-  } else if (is_divisible(*small.type) && (large.stride() != small.stride() || has_bit_field) &&
-             !is_divisible(*large.type)) {
+  } else if (is_divisible(*small.type) && are_unequal && !is_divisible(*large.type)) {
     divide(smaller);
-  } else if (is_undivided(*large.type) && (large.stride() != small.stride() || has_bit_field)) {
-    pass_over_next(larger, Doubt::size_only);
-  } else if (large.stride() == small.stride() || is_divisible(*large.type)) {
+  } else if (is_divisible(*large.type) || (large.stride() == small.stride() && !(has_bit_field && is_undivided(*large.type)))) {
     compare_next(std::min(large.size(), small.size()) / large.stride() * large.stride());
-  } else if (is_undivided(*small.type)) {
+  } else if (is_undivided(*large.type) || is_undivided(*small.type)) {
     pass_over_next(larger, Doubt::size_only);
   } else {
     report_difference({Rule::param_kind});
