@@ -34,13 +34,18 @@ ptxsig_status ptxsig_args_set_address(ptxsig_args* args, size_t index, uint64_t 
 }
 
 ptxsig_status ptxsig_args_set_text(ptxsig_args* args, size_t index, const char* text, ptxsig_error** error) {
-  return guarded(error, [&] { given(args)->arguments.set_text(index, given(text)); });
+  return guarded(error, [&] {
+    given(args)->arguments.clear(index);  // A NULL leaves the slot unset too.
+    args->arguments.set_text(index, given(text));
+  });
 }
 
 ptxsig_status ptxsig_args_set_bytes(ptxsig_args* args, size_t index, const void* bytes, size_t size,
                                     ptxsig_error** error) {
-  return guarded(error,
-                 [&] { given(args)->arguments.set_bytes(index, {static_cast<const std::byte*>(given(bytes)), size}); });
+  return guarded(error, [&] {
+    given(args)->arguments.clear(index);
+    args->arguments.set_bytes(index, {static_cast<const std::byte*>(given(bytes)), size});
+  });
 }
 
 ptxsig_status ptxsig_args_params(ptxsig_args* args, void*** params, ptxsig_error** error) {

@@ -123,3 +123,27 @@ def test_a_kernel_that_an_included_header_defines_must_be_there():
     write("k.cu", '#include "more.cuh"\n__global__ void k() {}')
     findings = as_json("check", write_ptx("k.ptx", ".entry _Z1kv() {}"), "--source", "k.cu", code=1)["findings"]
     assert [(finding["rule"], finding["kernel"]) for finding in findings] == [("kernel-missing", "defined")]
+
+
+@needs_toolkit
+@pytest.mark.parametrize("container", ["k.a", "k.so"])
+def test_a_change_in_one_of_two_units_is_found(container):
+    def build(first, second):
+        for name, (scalar, length) in (("a", first), ("b", second)):
+            kernel = (
+                f"static __constant__ float t[{length}]; static __global__ void k(float* p, {scalar}) {{ *p = t[0]; }}"
+            )
+            nvcc(f"{kernel} void {name}() {{ k<<<1, 1>>>(0, 0); }}", "-c", "-Xcompiler=-fPIC", output=f"{name}.o")
+        run(*(["ar", "rcs"] if container == "k.a" else ["g++", "-shared", "-o"]), container, "a.o", "b.o")
+        return container
+
+    ptxsig("snapshot", build(("int", 4), ("int", 4)), "-o", "k.lock")
+    assert verdicts("diff", "k.lock", build(("float", 8), ("int", 4))) == ["error param-kind", "error variable-size"]
+
+
+def test_typedefs_in_template_arguments_follow_the_host():
+    write_ptx("k.ptx", ".entry _Z1kIlEvP1WIT_E(.param .u64 p) {} .entry _Z1kIxEvP1WIT_E(.param .u64 p) {}")
+    for host, name in (("linux", "long"), ("windows", "long long")):
+        arguments = ["check", "k.ptx", "--host", host, "--proto", "W<int64_t>*", "-k"]
+        assert verdicts(*arguments, "k<int64_t>") == verdicts(*arguments, f"k<{name}>") == []
+    assert verdicts(*arguments, "k<long>") == ["error param-pointee"]

@@ -23,6 +23,9 @@ TEST(Lifetime, ALoopOverATemporarysParametersKeepsThem) {
     names += param.name;
   }
   EXPECT_EQ(names, "abc");
+  for (const Image& image : corpus("basics.ptx").images()) EXPECT_EQ(image.kind, ImageKind::ptx);
+  for (const Definition& definition : corpus("basics.ptx").kernel("gain").definitions())
+    EXPECT_EQ(definition.entry->symbol, "gain");
 }
 
 TEST(Lifetime, ASignatureOutlivesItsModule) {

@@ -1,3 +1,4 @@
+import collections
 import ctypes
 import struct
 
@@ -150,3 +151,22 @@ def test_serves_existing_code():
     assert tma.on("sm_90").struct_format == "P104x128si"
     with pytest.raises(ptxsig.UnknownError):
         _ = tma.dtype
+
+
+def test_values_that_would_give_other_bytes_than_they_show():
+    text = ".version 8.0\n.entry _Z1k6float2(.param .align 8 .b8 a[8]) {} .entry _Z1s1S(.param .align 4 .b8 a[8]) {}"
+    module = ptxsig.load(text + " .entry _Z1dd(.param .f64 a) {}")
+    swapped = collections.namedtuple("Swapped", "y x")(y=1, x=2)
+    assert module["k"].pack(swapped) == struct.pack("<2f", 2, 1)
+    assert module["k"].pack(memoryview(np.arange(2, dtype="i4"))) == struct.pack("<2f", 0, 1)
+    for name, value in (
+        ("d", np.ma.masked),
+        ("k", np.ma.array([1.0, 2.0], mask=[0, 1])),
+        ("d", np.longdouble("1e400")),
+        ("s", np.zeros(1, ">f4,>i4")[0]),
+        ("s", np.float64(1)),
+        ("s", ctypes.c_double(1)),
+        ("s", np.zeros(1, "O")),
+    ):
+        with pytest.raises(ptxsig.Error):
+            module[name].pack(value)

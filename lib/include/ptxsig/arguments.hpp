@@ -66,6 +66,8 @@ class PTXSIG_API Arguments {
   /// Marks every slot unset, so that no value from the last launch is used by mistake.
   void clear() noexcept { std::memset(is_set_.data(), 0, is_set_.size()); }
 
+  void clear(std::size_t index) { unset_slot(index); }
+
   /// For cuLaunchKernel's `kernelParams`; right on every GPU. Like `extra` and `bytes`, it points into this object.
   [[nodiscard]] void** params() & PTXSIG_LIFETIMEBOUND {
     require_all_set();

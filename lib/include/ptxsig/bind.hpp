@@ -149,7 +149,7 @@ class Binding {
   }
 
   /// The warnings about the types, and what could not be proved.
-  [[nodiscard]] const Findings& findings() const noexcept PTXSIG_LIFETIMEBOUND { return findings_; }
+  [[nodiscard]] Findings findings() const { return findings_; }
 
   /// Allocates nothing and checks nothing at run time.
   template <class... Us>

@@ -73,7 +73,7 @@ class Launcher {
   }
 
   /// As for a `Binding`.
-  [[nodiscard]] const Findings& findings() const noexcept PTXSIG_LIFETIMEBOUND { return binding_.findings(); }
+  [[nodiscard]] Findings findings() const { return binding_.findings(); }
 
  private:
   Function function_;

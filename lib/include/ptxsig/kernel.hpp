@@ -15,11 +15,12 @@ class Binding;
 
 struct KernelState;
 
-/// Parameters that keep their kernel alive, so that a loop over those of a temporary is safe.
-class OwnedParams : public std::span<const Param> {
+/// A span that keeps its items alive, so that a loop over those of a temporary is safe.
+template <class T>
+class OwnedSpan : public std::span<const T> {
  public:
-  OwnedParams(std::span<const Param> params, std::shared_ptr<const void> owner) noexcept
-      : span(params), owner_(std::move(owner)) {}
+  OwnedSpan(std::span<const T> items, std::shared_ptr<const void> owner) noexcept
+      : std::span<const T>(items), owner_(std::move(owner)) {}
 
  private:
   std::shared_ptr<const void> owner_;
@@ -37,10 +38,11 @@ class PTXSIG_API Kernel {
   [[nodiscard]] const std::string& symbol() const noexcept { return signature_->symbol; }
   [[nodiscard]] const std::string& name() const noexcept { return signature_->name; }
   [[nodiscard]] std::span<const Param> params() const& noexcept { return signature_->params; }
-  [[nodiscard]] OwnedParams params() const&& noexcept { return {signature_->params, state_}; }
+  [[nodiscard]] OwnedSpan<Param> params() const&& noexcept { return {signature_->params, state_}; }
 
   /// The first is the one that `signature` describes.
-  [[nodiscard]] std::span<const Definition> definitions() const noexcept;
+  [[nodiscard]] std::span<const Definition> definitions() const& noexcept;
+  [[nodiscard]] OwnedSpan<Definition> definitions() const&& noexcept { return {definitions(), state_}; }
   [[nodiscard]] Location location() const { return definitions().front().location(); }
 
   /// What tells it from the module's other kernels of the same symbol, as in the name "k@a.o": the member of an

@@ -57,8 +57,10 @@ class PTXSIG_API Module {
   [[nodiscard]] static Module borrow(Bytes bytes, std::string name = "<memory>", const LoadOptions& options = {});
 
   [[nodiscard]] const std::string& source() const noexcept;
-  [[nodiscard]] std::span<const Image> images() const noexcept;
-  [[nodiscard]] std::span<const UnreadImage> unread_images() const noexcept;
+  [[nodiscard]] std::span<const Image> images() const& noexcept;
+  [[nodiscard]] OwnedSpan<Image> images() const&& noexcept { return {images(), state_}; }
+  [[nodiscard]] std::span<const UnreadImage> unread_images() const& noexcept;
+  [[nodiscard]] OwnedSpan<UnreadImage> unread_images() const&& noexcept { return {unread_images(), state_}; }
 
   /// "sm_80", "compute_90": what its images are built for.
   [[nodiscard]] std::vector<std::string> architectures() const;

@@ -79,6 +79,8 @@ struct Type {
   const Type* element = nullptr;      ///< The pointee, element or result; null where unknown.
   std::vector<Field> fields{};
   std::vector<Enumerator> enumerators{};
+  std::vector<const Type*> bases{};  ///< Direct or not. Their fields are among `fields`.
+  const Type* tail = nullptr;        ///< The elements of a flexible array at a struct's end.
 
   /// Whether `name` identifies the type.
   [[nodiscard]] bool is_named() const noexcept { return !name.empty() && !name_is_alias; }

@@ -1,6 +1,7 @@
 #include "convert.hpp"
 
 #include <fmt/core.h>
+#include <nanobind/stl/string.h>
 
 #include <algorithm>
 #include <array>
@@ -48,6 +49,9 @@ class Converter {
     if (PyBool_Check(object.ptr())) return object.ptr() == Py_True;
     if (PyLong_Check(object.ptr())) return from_integer(object);
     if (PyFloat_CheckExact(object.ptr())) return PyFloat_AS_DOUBLE(object.ptr());
+    const bool is_named_tuple =
+        PyTuple_Check(object.ptr()) && !PyTuple_CheckExact(object.ptr()) && nb::hasattr(object, "_fields");
+    if (is_named_tuple) return from_names(object, type, nb::list(object.attr("_fields")));
     if (PyTuple_Check(object.ptr()) || PyList_Check(object.ptr())) return from_sequence(object, type);
     if (PyDict_Check(object.ptr())) return from_names(object, type, nb::list(object));
     if (object.is_none() && takes_address(type)) return 0;
@@ -90,36 +94,55 @@ class Converter {
   // By name where the object has every field's name; else a struct's members in order, unless the names show them
   // moved.
   Value from_names(nb::handle object, const Type& type, const nb::list& names) {
-    const bool is_mapping = PyDict_Check(object.ptr()) || is_instance(object, "numpy", "generic");
+    const bool is_dict = PyDict_Check(object.ptr());
+    const bool is_mapping = is_dict || is_instance(object, "numpy", "generic");
     const auto member = [&](nb::handle name) {
       return is_mapping ? nb::object(object[name]) : nb::getattr(object, name);
     };
-    const auto has_name = [&](const Field& field) {
-      return PySequence_Contains(names.ptr(), to_str(field.name).ptr()) == 1;
+    if (is_dict && is_only_bytes(type)) return Value::List{0};  // The library says what is missing.
+
+    // As in C, a union takes its first member. One with no name goes by the name that `dtype` gives it.
+    std::vector<std::string> fields;
+    for (std::size_t i = 0; i < type.fields.size() && (i == 0 || type.role != Role::union_type); ++i) {
+      fields.push_back(type.fields[i].name.empty() ? fmt::format("f{}", i) : type.fields[i].name);
+    }
+    const auto has_name = [&](const std::string& field) {
+      return PySequence_Contains(names.ptr(), to_str(field).ptr()) == 1;
     };
-    const bool by_name = !type.fields.empty() && type.role != Role::union_type &&
-                         std::ranges::all_of(type.fields, has_name) &&
-                         (!PyDict_Check(object.ptr()) || names.size() == type.fields.size());
-    if (!by_name && (PyDict_Check(object.ptr()) || std::ranges::any_of(type.fields, has_name))) {
-      throw Error(ErrorCode::mismatch,
-                  fmt::format("{} has the fields ({}), not {}", backquoted(to_string(type)),
-                              joined(type.fields, ", ", [](const Field& field) { return field.name; }),
-                              nb::repr(names).c_str()));
+    const bool by_name =
+        !fields.empty() && std::ranges::all_of(fields, has_name) && (!is_dict || names.size() == fields.size());
+    if (!by_name && (is_dict || std::ranges::any_of(fields, has_name))) {
+      const char* const takes =
+          type.role == Role::union_type ? "is a union, and takes its first member" : "has the fields";
+      throw Error(ErrorCode::mismatch, fmt::format("{} {} ({}), not {}", backquoted(to_string(type)), takes,
+                                                   joined(fields, ", "), nb::repr(names).c_str()));
     }
     nb::list members;
-    for (std::size_t i = 0; i < (by_name ? type.fields.size() : names.size()); ++i) {
-      members.append(member(by_name ? nb::object(to_str(type.fields[i].name)) : nb::object(names[i])));
-    }
+    for (std::size_t i = 0; i < (by_name ? fields.size() : names.size()); ++i)
+      members.append(member(by_name ? nb::object(to_str(fields[i])) : nb::object(names[i])));
     return from_sequence(members, type);
+  }
+
+  static Value bytes_of_numpy(nb::handle object, const Type& type, bool is_array) {
+    const nb::object dtype = object.attr("dtype");
+    const bool is_number = !is_array && !contains("VS", nb::cast<std::string>(dtype.attr("kind")));
+    if (nb::cast<bool>(dtype.attr("hasobject")) || (is_number && type.kind == Kind::structure)) refuse(object, type);
+    if (!nb::cast<bool>(dtype.attr("isnative"))) throw Error(ErrorCode::value, "the value is not little-endian");
+    return Value::Raw{buffer_bytes(object.attr("tobytes")())};
   }
 
   Value from_numpy(nb::handle object, const Type& type) {
     const bool is_array = is_instance(object, "numpy", "ndarray");
     if (is_array && takes_address(type)) return address_of({.on_device = false}, type);
+    if (is_instance(object, "numpy.ma", "MaskedArray") &&
+        nb::cast<bool>(nb::module_::import_("numpy.ma").attr("is_masked")(object))) {
+      throw Error(ErrorCode::value, "the value is masked");
+    }
     const nb::object names = object.attr("dtype").attr("names");
     if (is_only_bytes(type) || (type.role == Role::union_type && !names.is_none()))
-      return Value::Raw{buffer_bytes(object.attr("tobytes")())};
+      return bytes_of_numpy(object, type, is_array);
     if (is_array) {
+      if (nb::cast<bool>(object.attr("dtype").attr("hasobject"))) refuse(object, type);
       const bool is_one_value =
           nb::cast<int>(object.attr("ndim")) == 0 ||
           (!names.is_none() && type.kind != Kind::array && nb::cast<std::size_t>(object.attr("size")) == 1);
@@ -127,20 +150,22 @@ class Converter {
       return from_sequence(object, type);
     }
     if (!names.is_none()) return from_names(object, type, nb::list(names));
+    // Python has no number for a long double, whose text keeps all its digits.
     const nb::object item = object.attr("item")();
-    return convert(is_instance(item, "numpy", "generic") ? nb::float_(item) : item, type);
+    return is_instance(item, "numpy", "generic") ? Value::parse(nb::str(item).c_str()) : convert(item, type);
   }
 
   Value from_ctypes_scalar(nb::handle object, const Type& type) {
     if (is_instance(object, "ctypes", "c_char_p") || is_instance(object, "ctypes", "c_wchar_p"))
       return address_of({.on_device = false}, type);
+    if (type.kind == Kind::structure) refuse(object, type);
     return is_only_bytes(type) ? Value::Raw{buffer_bytes(object)} : convert(object.attr("value"), type);
   }
 
   Value from_buffer(nb::handle object, const Type& type) {
     if (takes_address(type)) return address_of({.on_device = false}, type);
-    const bool is_plain_bytes =
-        PyBytes_Check(object.ptr()) || PyByteArray_Check(object.ptr()) || PyMemoryView_Check(object.ptr());
+    const bool is_plain_bytes = PyBytes_Check(object.ptr()) || PyByteArray_Check(object.ptr()) ||
+                                (PyMemoryView_Check(object.ptr()) && nb::cast<int>(object.attr("itemsize")) == 1);
     if (is_plain_bytes || is_only_bytes(type) || type.role == Role::union_type) return Value::Raw{buffer_bytes(object)};
     if (!has_members(type)) refuse(object, type);
     if (!is_instance(object, "ctypes", "Structure")) return from_sequence(object, type);

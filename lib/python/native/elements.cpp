@@ -54,7 +54,9 @@ const TypeRef& type_for(const Element* element, std::size_t size) {
   }
   static auto& records = *new std::map<std::size_t, TypeRef>;
   TypeRef& type = records[size];
-  if (!type) type = std::make_shared<const Type>(Type{.kind = Kind::structure, .size = size});
+  if (!type)
+    type = std::make_shared<const Type>(Type{
+        .kind = Kind::structure, .name_is_alias = true, .size = size, .name = fmt::format("{}-byte record", size)});
   return type;
 }
 

@@ -26,11 +26,12 @@ std::vector<Kernel> ReadRequest::kernels() const {
 Kernel resolve(const Module& module, const Request& request) {
   const ReadRequest read({&module, 1}, request);
   std::vector<Kernel> kernels = read.kernels();
-  // Of several units' kernels, the source settles which is meant.
+  // Of several units' kernels, a single source file settles which is meant.
   const auto is_undeclared = [&](const Kernel& kernel) {
     return !read.source || read.source->declaration_of(kernel) == nullptr;
   };
-  if (!std::ranges::all_of(kernels, is_undeclared)) std::erase_if(kernels, is_undeclared);
+  if (request.sources.size() == 1 && !std::ranges::all_of(kernels, is_undeclared))
+    std::erase_if(kernels, is_undeclared);
 
   for (Kernel& each : kernels) {
     if (read.source) each = read.source->refine(each);

@@ -9,7 +9,10 @@
 namespace ptxsig {
 
 Location Image::locate(std::uint64_t position) const {
-  return lines ? lines->locate(source, position) : Location{source};
+  if (!lines) return {source};
+  Location location = lines->locate(source, position);
+  static_cast<void>(content());  // Throws where a mapped file has changed, and the lines are wrong.
+  return location;
 }
 
 bool Image::runs_on(Arch gpu) const noexcept { return code_of(*this).runs_on(gpu); }

@@ -22,6 +22,11 @@ std::string_view spelled_type(std::string_view function) {
   return function.substr(start + marker.size(), function.size() - start - marker.size() - 1);
 }
 
+// Host code has one of nvcc's wrappers where device code has an extended lambda.
+bool stands_for_lambda(std::string_view name) {
+  return contains(name, "__nv_dl_wrapper_t<") || contains(name, "__nv_hdl_wrapper_t<");
+}
+
 // The mangled name has every namespace and template argument. The spelling leaves out defaults, and shows enumerators.
 TypeRef type_by_name(const detail::TypeName& name) {
   if (const TypeRef pointer = cxx::demangle_type(name.mangled_pointer); pointer && pointer->element != nullptr)
@@ -40,16 +45,17 @@ TypeRef detail::describe_type(const TypeFacts& facts) {
   if (facts.kind == Kind::function) return named->kind == Kind::function ? named : nullptr;
   const bool has_its_layout = named->size == facts.size && (named->align == 0 || named->align == facts.align);
   if (named->kind != Kind::opaque && (has_its_layout || facts.size == 0)) return named;
-  return make_type({.kind = facts.kind,
-                    .role = facts.role,
-                    .sign = facts.sign,
-                    .evidence = Evidence::prototype,
-                    .name_is_alias = named->name_is_alias || cxx::cannot_be_spelled(named->name),
-                    .is_defined = facts.role == Role::empty_class,
-                    .size = facts.size,
-                    .align = static_cast<std::uint32_t>(facts.align),
-                    .name = named->name,
-                    .identity = named->identity});
+  return make_type(
+      {.kind = facts.kind,
+       .role = facts.role,
+       .sign = facts.sign,
+       .evidence = Evidence::prototype,
+       .name_is_alias = named->name_is_alias || cxx::cannot_be_spelled(named->name) || stands_for_lambda(named->name),
+       .is_defined = facts.role == Role::empty_class,
+       .size = facts.size,
+       .align = static_cast<std::uint32_t>(facts.align),
+       .name = named->name,
+       .identity = named->identity});
 }
 
 TypeRef detail::describe_pointer(const TypeRef& pointee, bool read_only) {

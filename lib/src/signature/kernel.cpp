@@ -65,7 +65,7 @@ Kernel Kernel::derived(KernelState state) const {
   return Kernel(std::make_shared<const KernelState>(std::move(state)));
 }
 
-std::span<const Definition> Kernel::definitions() const noexcept { return state_->definitions; }
+std::span<const Definition> Kernel::definitions() const& noexcept { return state_->definitions; }
 
 std::string_view Kernel::unit() const noexcept { return state_->unit; }
 

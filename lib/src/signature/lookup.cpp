@@ -25,13 +25,13 @@ struct Query {
 
 // A symbol means itself. With `prefers_symbol` it means nothing else; otherwise "k" also finds ns::k.
 template <class Member>
-std::vector<Match> matches_in(const SymbolTable<Member>& table, const Query& query, bool prefers_symbol) {
+std::vector<Match> matches_in(const SymbolTable<Member>& table, const Query& query, Host host, bool prefers_symbol) {
   std::vector<Match> matches;
   const auto exact = table.by_symbol.find(query.name);
   if (query.name.empty()) {
     for (std::size_t i = 0; i < table.definitions.size(); ++i) matches.push_back({i, cxx::Fit::full});
   } else if (!prefers_symbol || exact == table.by_symbol.end()) {
-    matches = table.by_name->find(query.name);
+    matches = table.by_name->find(query.name, host);
   }
   if (matches.empty() && exact != table.by_symbol.end()) {
     for (const std::size_t index : table.with_twins(exact->second)) matches.push_back({index, cxx::Fit::full});
@@ -69,8 +69,10 @@ std::vector<Candidate> candidates_in(std::span<const Module> modules, Query quer
 
   std::vector<Candidate> candidates;
   for (const Module& module : modules) {
+    const Host own_host = module_state(module).host;
+    const Host host = declaration != nullptr ? declaration->host.value_or(own_host) : own_host;
     for (const Match& match :
-         matches_in(module_state(module).kernels(), query, prefers_symbol && declaration == nullptr)) {
+         matches_in(module_state(module).kernels(), query, host, prefers_symbol && declaration == nullptr)) {
       const bool is_scored = declaration != nullptr && !query.name.empty();
       const Misfit wrong = is_scored ? misfit(module.kernel_at(match.index), *declaration) : Misfit{};
       if (!listed || (is_scored && wrong.errors == 0))
@@ -126,10 +128,15 @@ Error ambiguity_error(std::span<const Candidate> candidates, std::string_view na
       name.empty() ? fmt::format("there are {} kernels, so the choice is ambiguous", candidates.size())
                    : fmt::format("{} is ambiguous: {} kernels match", backquoted(name), candidates.size());
   Finding finding(Rule::kernel_ambiguous, std::string(name), message, {file},
-                  name.empty() ? "name one" : "add its namespace, template arguments or parameter list",
+                  name.empty() ? "name one" : "add its namespace, template arguments, parameter list or unit",
                   name.empty() ? Setting::kernel : Setting::none);
-  return listing_error(std::move(finding), "candidate", candidates.size(),
-                       [&](std::size_t i) { return spelled(candidates[i].kernel()); });
+  // Kernels of anonymous namespaces differ only in their units.
+  return listing_error(std::move(finding), "candidate", candidates.size(), [&](std::size_t i) {
+    const Kernel kernel = candidates[i].kernel();
+    const Unit& unit = kernel.definitions().front().image->unit;
+    if (candidates[i].module->images().back().unit.number == 0) return spelled(kernel);
+    return with_unit(to_string(kernel.signature()), unit.name.empty() ? std::to_string(unit.number + 1) : unit.name);
+  });
 }
 
 }  // namespace
@@ -192,7 +199,7 @@ Kernel Module::kernel(const Prototype& declaration) const {
 
 std::vector<VariableRef> Module::variable(std::string_view name) const {
   const SymbolTable<VariableRef>& table = state_->variables();
-  std::vector<Match> matches = matches_in(table, Query(name), true);
+  std::vector<Match> matches = matches_in(table, Query(name), state_->host, true);
   const auto spell = [&](std::size_t index) {
     return with_unit(source_name(table.definitions[index].front().variable->symbol), table.unit_of(index));
   };

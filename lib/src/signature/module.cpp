@@ -43,9 +43,9 @@ const KernelState& ModuleState::kernel_at(std::size_t index) const {
 
 const std::string& Module::source() const noexcept { return state_->source; }
 
-std::span<const Image> Module::images() const noexcept { return state_->images; }
+std::span<const Image> Module::images() const& noexcept { return state_->images; }
 
-std::span<const UnreadImage> Module::unread_images() const noexcept { return state_->unread; }
+std::span<const UnreadImage> Module::unread_images() const& noexcept { return state_->unread; }
 
 std::vector<std::string> Module::architectures() const { return architectures_of(as_definitions(images())); }
 

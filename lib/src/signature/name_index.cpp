@@ -69,9 +69,9 @@ void NameIndex::parse_names(Bucket& bucket) const {
   });
 }
 
-std::vector<NameIndex::Match> NameIndex::find(std::string_view name) const {
+std::vector<NameIndex::Match> NameIndex::find(std::string_view name, Host host) const {
   fill_buckets();
-  const NameRef query = cxx::parse_name(name, false);
+  const NameRef query = cxx::parse_name(name, false, {host});
   const auto found = buckets_.find(query->word);
   if (found == buckets_.end()) return {};
   Bucket& bucket = found->second;

@@ -23,7 +23,7 @@ class NameIndex {
   explicit NameIndex(std::vector<std::string_view> symbols) : symbols_(std::move(symbols)) {}
 
   // In the order of the symbols.
-  [[nodiscard]] std::vector<Match> find(std::string_view name) const;
+  [[nodiscard]] std::vector<Match> find(std::string_view name, Host host) const;
 
   // The distance and index of the symbols most like a name that matched none.
   static constexpr std::size_t most_suggested = 5;

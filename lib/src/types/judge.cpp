@@ -50,14 +50,16 @@ std::string_view to_string(Doubt doubt) noexcept {
     case Doubt::integer_or_address: return "nothing shows whether it is an integer or a pointer, or what it points to";
     case Doubt::pointee: return "nothing shows what it points to";
     case Doubt::untyped_address: return "`void*`, or an address in an integer, has no pointee type to compare";
-    case Doubt::name_only: return "the type has a name, but no fields or enumerators to compare";
+    case Doubt::name_only: return "one side has only the type's name, and no fields or enumerators to compare";
     case Doubt::loose_name: return "the type's name leaves out a namespace or a template argument's value";
     case Doubt::enum_or_class: return "nothing shows that it is an enum";
-    case Doubt::enumerator: return "the kernel's enum lacks one of the caller's enumerators";
+    case Doubt::enumerator: return "the kernel's enum has no enumerator by the name of one of the caller's";
     case Doubt::template_parameter: return "its type is a template parameter";
     case Doubt::pointee_alignment: return "the kernel may count on more alignment than the pointee's type has";
     case Doubt::padding: return "a field that only one side has was taken for padding";
     case Doubt::moved_name: return "the fields are grouped differently, and a name stands for other bytes";
+    case Doubt::array_shape: return "an array has the same elements in another shape";
+    case Doubt::flexible_array: return "only the kernel's struct ends in a flexible array";
     case Doubt::union_member: return "nothing shows which member of a union is in use";
     case Doubt::too_large: return "the types are too large or too deep to compare in full";
       // clang-format on
@@ -133,8 +135,18 @@ Judge::Comparison Judge::aggregates(const Type& kernel, const Type& caller) {
       kernel.size == caller.size ? is_union(kernel) || is_union(caller) : is_union(kernel) && is_union(caller);
   Comparison result = has_union ? Comparison{unions(union_inside(kernel), union_inside(caller))}
                                 : MemberWalk(*this, kernel, caller).run();
-  if (!result.verdict.error) result.verdict.add(judge_template_arguments(kernel, caller));
+  if (!result.verdict.error) result.verdict.add(judge_template_arguments(kernel, caller, kernel));
+  if (!result.verdict.error) result.verdict.add(tails(kernel, caller));
+  const auto has_rows = [](const Type& type) { return type.kind == Kind::array && type.element->kind == Kind::array; };
+  if (has_rows(kernel) && has_rows(caller) && kernel.element->size != caller.element->size)
+    result.verdict.add({.doubt = Doubt::array_shape});
   return known_[pair].emplace(std::move(result));
+}
+
+Verdict Judge::tails(const Type& kernel, const Type& caller) {
+  if (kernel.tail == nullptr) return {};
+  if (caller.tail == nullptr) return {.doubt = Doubt::flexible_array};
+  return in_field(pointees(*kernel.tail, *caller.tail), "[]", to_string(*kernel.tail), to_string(*caller.tail));
 }
 
 Verdict Judge::scalars(const Type& kernel, const Type& caller) {

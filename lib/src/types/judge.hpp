@@ -26,6 +26,8 @@ enum class Doubt : std::uint8_t {
   pointee_alignment,
   padding,
   moved_name,
+  array_shape,
+  flexible_array,
   union_member,
   too_large,
 };
@@ -70,6 +72,7 @@ class Judge {
   struct LoneField {
     std::string_view name;
     std::uint64_t place, size;
+    enum class Shape : std::uint8_t { plain, array, vector_part } shape;
   };
 
   struct Comparison {
@@ -86,6 +89,7 @@ class Judge {
   // The types have the same size, or the smaller is repeated to fill the larger.
   Comparison values(const Type& kernel, const Type& caller);
   Comparison aggregates(const Type& kernel, const Type& caller);
+  Verdict tails(const Type& kernel, const Type& caller);
   Verdict scalars(const Type& kernel, const Type& caller);
   Verdict pointers(const Type& kernel, const Type& caller);
   Verdict pointees(const Type& kernel, const Type& caller);

@@ -94,38 +94,54 @@ Verdict judge_enums(const Type& kernel, const Type& caller) {
 
   constexpr std::size_t most_listed = 3;
   std::vector<std::string> changes;
-  std::vector<std::int64_t> values_without_name;
+  bool lacks_one = false;
+  const auto spelled = [](const Type& type, std::int64_t value) {
+    return type.sign == Sign::is_unsigned ? std::to_string(static_cast<std::uint64_t>(value)) : std::to_string(value);
+  };
   for (const Enumerator& given : caller.enumerators) {
     const auto expected = unmatched.extract(given.name);
     if (!expected) {
-      values_without_name.push_back(given.value);
+      lacks_one = true;
     } else if (expected.mapped() != given.value && changes.size() < most_listed) {
-      changes.push_back(fmt::format("{} is {}, not {}", backquoted(given.name), expected.mapped(), given.value));
+      changes.push_back(fmt::format("{} is {}, not {}", backquoted(given.name), spelled(kernel, expected.mapped()),
+                                    spelled(caller, given.value)));
     }
   }
   if (!changes.empty()) return {.error = Rule::param_kind, .detail = "the enumerator " + joined(changes, "; ")};
-  if (values_without_name.empty()) return {};
-
-  // An enumerator whose value has a new name was renamed, unless the enum is another one altogether.
-  std::set<std::int64_t> newly_named;
-  for (const auto& [name, value] : unmatched) newly_named.insert(value);
-  const bool are_renamed =
-      std::ranges::all_of(values_without_name, [&](auto value) { return newly_named.contains(value); });
-  return {.doubt = are_renamed && kernel.name == caller.name ? Doubt::none : Doubt::enumerator};
+  // A new name for an old value may or may not be a new meaning.
+  return {.doubt = lacks_one ? Doubt::enumerator : Doubt::none};
 }
 
-Verdict judge_template_arguments(const Type& kernel, const Type& caller) {
-  if (!kernel.identity || !caller.identity || kernel.identity->word != caller.identity->word) return {};
-  const auto& expected = kernel.identity->arguments;
-  const auto& given = caller.identity->arguments;
-  if (!expected || !given) return {};
+bool is_in_template(const Type& type) noexcept {
+  for (const Name* name = type.identity.get(); name != nullptr; name = name->scope.get()) {
+    if (name->arguments) return true;
+  }
+  return false;
+}
+
+Verdict judge_template_arguments(const Type& kernel, const Type& caller, const Type& whole) {
   Verdict verdict;
-  for (std::size_t i = 0; i < std::min(expected->size(), given->size()); ++i) {
-    const Name& argument = *(*expected)[i];
-    const Fit fit = cxx::fit(argument, *(*given)[i]);
-    if (fit == Fit::full || is_among_members(argument, kernel)) continue;
-    if (fit == Fit::none) return {Rule::param_kind};
-    if (kernel.name != caller.name) verdict.doubt = Doubt::loose_name;
+  // From the inside out, for a member of a template.
+  const Name* given = caller.identity.get();
+  for (const Name* expected = kernel.identity.get();
+       expected != nullptr && given != nullptr && expected->word == given->word;
+       expected = expected->scope.get(), given = given->scope.get()) {
+    if (!expected->arguments || !given->arguments) continue;
+    for (std::size_t i = 0; i < expected->arguments->size(); ++i) {
+      const Name& argument = *(*expected->arguments)[i];
+      const bool is_given = i < given->arguments->size();
+      if (!is_given && given->is_complete) break;
+      const Fit fit = is_given ? cxx::fit(argument, *(*given->arguments)[i]) : Fit::doubtful;
+      if (fit == Fit::full || is_among_members(argument, whole)) continue;
+      if (fit == Fit::none) {
+        const bool are_spelled_alike = kernel.name == caller.name;
+        const auto spelled = [&](const Type& type) {
+          return backquoted(are_spelled_alike ? to_string(*type.identity) : type.name);
+        };
+        return {.error = Rule::param_kind, .detail = fmt::format("it is {}, not {}", spelled(kernel), spelled(caller))};
+      }
+      if (!is_given || kernel.name != caller.name) verdict.doubt = Doubt::loose_name;
+    }
   }
   return verdict;
 }

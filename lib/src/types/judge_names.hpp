@@ -14,6 +14,9 @@ Verdict judge_names(const Type& kernel, const Type& caller);
 Verdict judge_enums(const Type& kernel, const Type& caller);
 
 // For classes whose bytes are the same: Tile<Row> is no Tile<Col>, though no field shows it.
-Verdict judge_template_arguments(const Type& kernel, const Type& caller);
+Verdict judge_template_arguments(const Type& kernel, const Type& caller, const Type& whole);
+
+// Whether it is a template's instance, or a member of one.
+bool is_in_template(const Type& type) noexcept;
 
 }  // namespace ptxsig

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <tuple>
 
 #include "ptxsig/limits.hpp"
@@ -40,6 +41,7 @@ Verdict in_field(Verdict verdict, std::string_view name, std::string_view kernel
 }
 
 void MemberWalk::Side::push(const Run& run) {
+  if (run.type->role == Role::empty_class || is_in_template(*run.type)) labels.push_back(run);
   if (run.size() != 0 && run.type->role != Role::empty_class) runs.push_back(run);
 }
 
@@ -74,15 +76,23 @@ Judge::Comparison MemberWalk::run() && {
     }
   }
   if (verdict_.error) return {verdict_};
+  compare_labels();
   find_moved_fields();
   return {std::move(verdict_), std::move(kernel_.fields), std::move(caller_.fields)};
 }
 
-// Replaces the next value by its members. A vector's have no names that its user chose.
+// Replaces the next value by its members.
 void MemberWalk::divide(Side& side) {
   const Run whole = side.runs.back();
   side.drop(1);
   const Type& type = *whole.type;
+  using Shape = Judge::LoneField::Shape;
+  constexpr std::string_view vector_parts = "xyzw";
+  for (std::uint64_t i = 0; type.kind == Kind::vector && i < std::min(type.count, vector_parts.size()); ++i) {
+    const std::uint64_t size = type.element->size * 8;
+    side.fields.push_back({vector_parts.substr(i, 1), whole.place + i * size, size, Shape::vector_part});
+  }
+  for (const Type* base : type.bases) side.labels.push_back({base, {}, whole.place});
   if (type.kind != Kind::structure) {
     side.push({type.element, whole.name, whole.place, type.size / std::max<std::uint64_t>(type.element->size, 1)});
     return;
@@ -91,7 +101,9 @@ void MemberWalk::divide(Side& side) {
   for (const Field& field : type.fields) {
     const Run run{field.type, field.name, whole.place + field.offset * 8 + field.bit_offset, 1, field.bit_width};
     side.push(run);
-    if (!field.name.empty()) side.fields.push_back({field.name, run.place, run.size()});
+    if (field.name.empty() || looks_like_padding(field.name)) continue;
+    side.fields.push_back(
+        {field.name, run.place, run.size(), field.type->kind == Kind::array ? Shape::array : Shape::plain});
   }
   std::ranges::sort(side.runs.begin() + first, side.runs.end(), std::greater(), &Run::place);
   judge_.steps_ += type.fields.size();
@@ -153,7 +165,8 @@ void MemberWalk::step_together() {
     divide(larger);
   } else if (is_divisible(*small.type) && are_unequal && !is_divisible(*large.type)) {
     divide(smaller);
-  } else if (is_divisible(*large.type) || (large.stride() == small.stride() && !(has_bit_field && is_undivided(*large.type)))) {
+  } else if (is_divisible(*large.type) ||
+             (large.stride() == small.stride() && !(has_bit_field && is_undivided(*large.type)))) {
     compare_next(std::min(large.size(), small.size()) / large.stride() * large.stride());
   } else if (is_undivided(*large.type) || is_undivided(*small.type)) {
     pass_over_next(larger, Doubt::size_only);
@@ -166,6 +179,7 @@ void MemberWalk::step_together() {
 void MemberWalk::compare_next(std::uint64_t size) {
   const Run expected = kernel_.runs.back();
   const Run given = caller_.runs.back();
+  if (looks_like_padding(given.name) && !looks_like_padding(expected.name)) verdict_.add({.doubt = Doubt::padding});
   const Judge::Comparison part = judge_.values(*expected.type, *given.type);
   if (part.verdict.error || part.verdict.has_warning()) {
     report_difference(part.verdict);
@@ -174,7 +188,7 @@ void MemberWalk::compare_next(std::uint64_t size) {
   }
   for (const auto& [side, fields] : {std::pair(&kernel_, &part.kernel_fields), {&caller_, &part.caller_fields}}) {
     for (const Judge::LoneField& field : *fields)
-      side->fields.push_back({field.name, expected.place + field.place, field.size});
+      side->fields.push_back({field.name, expected.place + field.place, field.size, field.shape});
     side->drop(size / side->runs.back().stride());
   }
 }
@@ -205,8 +219,10 @@ void MemberWalk::report_difference(const Verdict& verdict) {
     verdict_.add(verdict);
     return;
   }
-  const auto spelled = [](const Run& run) {
-    return run.bit_width != 0 ? fmt::format("{} : {}", to_string(*run.type), run.bit_width) : to_string(*run.type);
+  const auto spelled = [&](const Run& run) {
+    if (run.bit_width != 0) return fmt::format("{} : {}", to_string(*run.type), run.bit_width);
+    const bool needs_size = expected->type->name == given->type->name && expected->stride() != given->stride();
+    return to_string(*run.type) + (needs_size ? fmt::format(" ({})", counted(run.type->size, "byte")) : "");
   };
   verdict_.add(
       in_field(verdict, expected->name.empty() ? given->name : expected->name, spelled(*expected), spelled(*given)));
@@ -220,6 +236,9 @@ void MemberWalk::report_move(std::string_view name, std::uint64_t kernel_place, 
 
 // Where fields are grouped anew, an old name may well be given to another, unless two have traded places.
 bool MemberWalk::is_proven_move(const Judge::LoneField& expected, const Judge::LoneField& given) const {
+  using enum Judge::LoneField::Shape;
+  if (expected.place == given.place || expected.shape == vector_part || given.shape == vector_part) return false;
+  if (expected.size != given.size && (expected.shape != array || given.shape != array)) return false;
   const auto is_own = [&](const Side& side) {
     return std::ranges::count(side.whole.fields, given.name, &Field::name) != 0;
   };
@@ -235,9 +254,33 @@ bool MemberWalk::is_proven_move(const Judge::LoneField& expected, const Judge::L
   return !successor.empty() && successor == name_at(kernel_, given.place);
 }
 
+// However the two sides are grouped, a tag or a template's instance is compared with its namesake at the same place.
+void MemberWalk::compare_labels() {
+  std::ranges::sort(caller_.labels, {}, &Run::place);
+  for (const Run& expected : kernel_.labels) {
+    const auto here = std::ranges::equal_range(caller_.labels, expected.place, {}, &Run::place);
+    // Instances of one template may lie one inside the other, as in a tuple.
+    const bool has_equal =
+        std::ranges::any_of(here, [&](const Run& given) { return given.type->name == expected.type->name; });
+    for (const Run& given : here) {
+      if (has_equal && given.type->name != expected.type->name) continue;
+      if (verdict_.error || ++judge_.steps_ > limits::comparison_steps) return;
+      if (expected.type == &kernel_.whole && given.type == &caller_.whole) continue;
+      // A base may have the class itself for an argument, which is renamed with it.
+      const bool is_base = expected.name.empty();
+      const bool are_tags = expected.type->role == Role::empty_class && given.type->role == Role::empty_class &&
+                            !expected.name.empty() && expected.name == given.name;
+
+      const Verdict verdict =
+          are_tags ? judge_names(*expected.type, *given.type)
+                   : judge_template_arguments(*expected.type, *given.type, is_base ? kernel_.whole : *expected.type);
+      verdict_.add(in_field(verdict, expected.name, expected.type->name, given.type->name));
+    }
+  }
+}
+
 // Fields of one type can change places with no byte's type changing. A name that only one side has was renamed.
 void MemberWalk::find_moved_fields() {
-  const auto by_name = [](const Judge::LoneField& field) { return std::tie(field.name, field.size); };
   const auto by_place = [](const Judge::LoneField& field) { return std::tie(field.name, field.place, field.size); };
   const auto without = [&](const std::vector<Judge::LoneField>& all, const std::vector<Judge::LoneField>& common) {
     std::vector<Judge::LoneField> rest;
@@ -248,13 +291,14 @@ void MemberWalk::find_moved_fields() {
   std::tie(kernel_.fields, caller_.fields) =
       std::pair(without(kernel_.fields, caller_.fields), without(caller_.fields, kernel_.fields));
 
-  std::ranges::sort(caller_.fields, {}, by_name);
   std::ranges::sort(kernel_.fields, {}, &Judge::LoneField::place);
   std::size_t examined = 0;
   for (const Judge::LoneField& field : kernel_.fields) {
-    const auto moved = std::ranges::equal_range(caller_.fields, by_name(field), {}, by_name);
+    const auto moved = std::ranges::equal_range(caller_.fields, field.name, {}, &Judge::LoneField::name);
     if (moved.empty()) continue;
-    if (is_proven_move(field, moved.front())) report_move(field.name, field.place, moved.front().place);
+    for (const Judge::LoneField& given : std::span(moved).first(std::min(moved.size(), most_lone_fields))) {
+      if (is_proven_move(field, given)) report_move(field.name, field.place, given.place);
+    }
     verdict_.add({.doubt = Doubt::moved_name});
     if (verdict_.error || ++examined == most_lone_fields) break;
   }

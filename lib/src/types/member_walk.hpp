@@ -46,6 +46,7 @@ class MemberWalk {
     const Type& whole;
     std::vector<Run> runs{};  // The next one is last.
     std::vector<Judge::LoneField> fields{};
+    std::vector<Run> labels{};  // The classes whose names say more than their bytes: tags, and templates' instances.
 
     [[nodiscard]] std::uint64_t next_place() const noexcept { return runs.empty() ? UINT64_MAX : runs.back().place; }
     void push(const Run& run);
@@ -63,6 +64,7 @@ class MemberWalk {
   void report_move(std::string_view name, std::uint64_t kernel_place, std::uint64_t caller_place);
   [[nodiscard]] bool is_proven_move(const Judge::LoneField& expected, const Judge::LoneField& given) const;
   void find_moved_fields();
+  void compare_labels();
 
   Judge& judge_;
   Side kernel_;

@@ -3,15 +3,16 @@
 #include <string>
 #include <string_view>
 
-#include "ptxsig/name.hpp"
+#include "ptxsig/type.hpp"
 
 // Reading and comparing C++ names.
 namespace ptxsig::cxx {
 
 inline NameRef make_name(Name name) { return std::make_shared<const Name>(std::move(name)); }
 
-// For names that exist only as text. It never fails: what it does not understand stays as it is.
-NameRef parse_name(std::string_view text, bool is_complete);
+// For names that exist only as text. It never fails: what it does not understand stays as it is. `model` gives the
+// meaning of typedefs such as int64_t.
+NameRef parse_name(std::string_view text, bool is_complete, DataModel model = {});
 
 // Whether it is a namespace that source code never names: anonymous, inline and versioned, or nvcc's own.
 bool is_invisible_scope(std::string_view word);

@@ -19,7 +19,8 @@ bool is_tag_keyword(std::string_view word) {
 
 class NameParser {
  public:
-  NameParser(std::string_view text, bool is_complete) : rest_(text), is_complete_(is_complete) {}
+  NameParser(std::string_view text, bool is_complete, DataModel model)
+      : rest_(text), is_complete_(is_complete), model_(model) {}
 
   // Reads up to a ',' or '>' of the enclosing argument list. `depth` counts the scopes and lists around it.
   NameRef parse(std::size_t depth) {
@@ -42,6 +43,8 @@ class NameParser {
     }
     if (!keywords.empty()) name.word = keyword_type_name(keywords);
     if (is_argument && !is_complete_) resolve_typedef(name);
+    // An expression, such as 2 * 2.
+    if (name.kind == Name::Kind::number && !name.suffix.empty() && !is_complete_) name = {.kind = Name::Kind::unknown};
     return make_name(std::move(name));
   }
 
@@ -155,9 +158,9 @@ class NameParser {
     part += text;
   }
 
-  static void resolve_typedef(Name& name) {
+  void resolve_typedef(Name& name) const {
     const bool is_global = !name.scope || (name.scope->word == "std" && !name.scope->scope);
-    const std::string_view meaning = is_global && !name.arguments ? typedef_meaning(name.word) : "";
+    const std::string_view meaning = is_global && !name.arguments ? typedef_meaning(name.word, model_) : "";
     if (meaning.empty()) return;
     name.scope = nullptr;
     name.word = meaning;
@@ -165,10 +168,13 @@ class NameParser {
 
   std::string_view rest_;
   bool is_complete_;
+  DataModel model_;
 };
 
 }  // namespace
 
-NameRef parse_name(std::string_view text, bool is_complete) { return NameParser(text, is_complete).parse(0); }
+NameRef parse_name(std::string_view text, bool is_complete, DataModel model) {
+  return NameParser(text, is_complete, model).parse(0);
+}
 
 }  // namespace ptxsig::cxx

@@ -139,7 +139,7 @@ class Resolver {
     if (const auto declared = types_.find(name); declared != types_.end()) return declared->second;
     if (TypeRef builtin = cxx::builtin_or_typedef(name, model_)) return builtin;
     if (mentions_template_parameter(name)) return alias_type(std::string(name));
-    return named_type(std::string(name), cxx::parse_name(name, false), Evidence::prototype);
+    return named_type(std::string(name), cxx::parse_name(name, false, model_), Evidence::prototype);
   }
 
   [[nodiscard]] TypeRef function_type(const TypeRef& result, std::string_view list) const {

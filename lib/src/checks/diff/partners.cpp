@@ -1,6 +1,7 @@
 #include "checks/diff/partners.hpp"
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <map>
 #include <tuple>
@@ -15,45 +16,49 @@ namespace ptxsig {
 namespace {
 
 // How unlikely it is that two are the same. All zeros is a perfect match.
-auto distance(const Placed<KernelContract>& was, const Placed<KernelContract>& is) {
-  const KernelContract& before = *was.item;
-  const KernelContract& after = *is.item;
+struct Distance {
+  std::size_t breaks = 0;
+  Misfit misfit{};
+  bool has_other_codes = false;
+  bool has_other_names = false;
+
+  friend auto operator<=>(const Distance&, const Distance&) = default;
+};
+
+Distance distance(const KernelContract& before, const KernelContract& after) {
   Judge judge;
   const Misfit wrong = misfit(after.params, before.params, judge);
-  const bool is_other_unit = before.unit != after.unit && !before.unit.empty() && !after.unit.empty();
-  const bool has_other_names = !std::ranges::equal(before.params, after.params, {}, &Param::name, &Param::name);
-  return std::tuple(is_other_unit, wrong.errors, before.bounds != after.bounds, wrong, before.codes != after.codes,
-                    has_other_names);
+  return {2 * wrong.errors + (before.bounds != after.bounds ? 1 : 0), wrong, before.codes != after.codes,
+          !std::ranges::equal(before.params, after.params, {}, &Param::name, &Param::name)};
 }
 
-auto distance(const Placed<VariableContract>& was, const Placed<VariableContract>& is) {
-  return std::tuple(was.item->size != is.item->size, was.item->space != is.item->space,
-                    was.item->is_managed != is.item->is_managed);
+Distance distance(const VariableContract& before, const VariableContract& after) {
+  const bool loses_managed = before.is_managed && !after.is_managed;
+  return {.breaks = before.size != after.size || before.space != after.space || loses_managed ? 1U : 0U,
+          .has_other_codes = before.is_managed != after.is_managed};
 }
 
 // Brings the two sides into the same order, whatever that of linking was.
-bool comes_before(const Placed<KernelContract>& a, const Placed<KernelContract>& b) {
-  const auto key = [](const KernelContract& kernel) { return std::tie(kernel.identity(), kernel.unit, kernel.codes); };
-  if (key(*a.item) != key(*b.item)) return key(*a.item) < key(*b.item);
-  return std::ranges::lexicographical_compare(a.item->params, b.item->params, {}, &Param::size, &Param::size);
+bool comes_before(const KernelContract& a, const KernelContract& b) {
+  const auto key = [](const KernelContract& kernel) { return std::tie(kernel.identity(), kernel.codes); };
+  if (key(a) != key(b)) return key(a) < key(b);
+  return std::ranges::lexicographical_compare(a.params, b.params, {}, &Param::size, &Param::size);
 }
 
-bool comes_before(const Placed<VariableContract>& a, const Placed<VariableContract>& b) {
-  return a.item->size < b.item->size;
-}
+bool comes_before(const VariableContract& a, const VariableContract& b) { return a.size < b.size; }
 
 template <class Item>
 void pair_nearest(Namesakes<Item>& group) {
   auto& [before, after, pairs] = group;
-  const auto cost = [](const Placed<Item>& was, const Placed<Item>& is) { return distance(was, is); };
+  const auto cost = [](const Placed<Item>& was, const Placed<Item>& is) { return distance(*was.item, *is.item); };
   for (auto* side : {&before, &after}) {
-    if (side->size() > 1)
-      std::ranges::stable_sort(*side, [](const auto& a, const auto& b) { return comes_before(a, b); });
+    if (side->size() < 2) continue;
+    std::ranges::stable_sort(*side, [](const auto& a, const auto& b) { return comes_before(*a.item, *b.item); });
   }
   // Mostly there is no choice, or nothing has changed.
   while (!before.empty() && !after.empty()) {
     const bool has_choice = before.size() + after.size() > 2;
-    if (has_choice && cost(before.back(), after.back()) != decltype(cost(before.back(), after.back())){}) {
+    if (has_choice && cost(before.back(), after.back()) != Distance{}) {
       std::ranges::copy(take_cheapest_pairs(before, after, cost), std::back_inserter(pairs));
       return;
     }
@@ -63,61 +68,84 @@ void pair_nearest(Namesakes<Item>& group) {
   }
 }
 
-// Many units may each have a copy of one `static` kernel. One more or fewer changes nothing for callers.
-void drop_spare_copies(Namesakes<KernelContract>& twins) {
-  const auto are_copies = [](const Placed<KernelContract>& was, const Placed<KernelContract>& is) {
-    const auto [is_other_unit, errors, has_other_bounds, wrong, has_other_codes, has_other_names] = distance(was, is);
-    return was.item->unit.empty() && !was.item->symbol.empty() && errors == 0 && !has_other_bounds;
-  };
-  std::erase_if(twins.before, [&](const auto& was) {
-    return std::ranges::any_of(
-        twins.pairs, [&](const auto& pair) { return pair.first.module == was.module && are_copies(was, pair.second); });
-  });
-  // A new copy is paired all the same, as callers of the old kernel may get this one.
-  std::erase_if(twins.after, [&](const auto& is) {
-    const auto same = std::ranges::find_if(
-        twins.pairs, [&](const auto& pair) { return pair.second.module == is.module && are_copies(pair.first, is); });
-    if (same == twins.pairs.end()) return false;
-    twins.pairs.emplace_back(Placed(same->first), is);
-    return true;
-  });
-}
+// What partners must have in common.
+struct Shared {
+  enum class Place : std::uint8_t { any, file_name, path } place;
+  bool unit;
+  bool identity;
+};
 
-void drop_spare_copies(Namesakes<VariableContract>& /*twins*/) {}
-
-// Pairs those that agree in their path, their symbol or both.
 template <class Item>
-void pair_by(Namesakes<Item>& group, bool by_path, bool by_identity) {
+void pair_by(Namesakes<Item>& group, Shared shared) {
   if (group.before.empty() || group.after.empty()) return;
-  std::map<std::pair<std::string_view, std::string_view>, Namesakes<Item>> parts;
+  std::map<std::array<std::string_view, 3>, Namesakes<Item>> parts;
   for (const auto side : {&Namesakes<Item>::before, &Namesakes<Item>::after}) {
     for (const Placed<Item>& placed : std::exchange(group.*side, {})) {
-      const std::string_view identity = placed.item->identity();
-      (parts[{by_path ? placed.path : "", by_identity ? identity : ""}].*side).push_back(placed);
+      std::array<std::string_view, 3> key{};
+      if (shared.place == Shared::Place::path) key[0] = placed.path;
+      if (shared.place == Shared::Place::file_name) key[0] = placed.path.substr(placed.path.rfind('/') + 1);
+      if (shared.unit) key[1] = placed.item->unit;
+      if (shared.identity) key[2] = placed.item->identity();
+      // Among those of no known unit, a symbol says more.
+      if (shared.unit && key[1].empty()) key[2] = placed.item->identity();
+      (parts[key].*side).push_back(placed);
     }
   }
   for (auto& [key, part] : parts) {
     pair_nearest(part);
-    if (by_identity) drop_spare_copies(part);
     std::ranges::copy(part.before, std::back_inserter(group.before));
     std::ranges::copy(part.after, std::back_inserter(group.after));
     std::ranges::copy(part.pairs, std::back_inserter(group.pairs));
   }
 }
 
+// Many units may each have a copy of one `static` kernel or variable. One more or fewer changes nothing for callers.
+template <class Item>
+void drop_spare_copies(Namesakes<Item>& group) {
+  std::multimap<std::string_view, std::pair<Placed<Item>, Placed<Item>>> by_identity;
+  for (const auto& pair : group.pairs) by_identity.emplace(pair.first.item->identity(), pair);
+  const auto original_of = [&](const Placed<Item>& spare, bool is_new) {
+    auto [next, end] = by_identity.equal_range(spare.item->identity());
+    for (; next != end && !cxx::cannot_be_spelled(spare.item->name); ++next) {
+      const Placed<Item>& was = is_new ? next->second.first : spare;
+      const Placed<Item>& is = is_new ? spare : next->second.second;
+      const bool are_in_paired_modules =
+          was.module == next->second.first.module && is.module == next->second.second.module;
+      if (are_in_paired_modules && was.item->unit.empty() && distance(*was.item, *is.item).breaks == 0)
+        return &next->second.first;
+    }
+    return static_cast<Placed<Item>*>(nullptr);
+  };
+  std::erase_if(group.before, [&](const Placed<Item>& was) { return original_of(was, false) != nullptr; });
+  // A new copy is paired all the same, as callers of the old one may get this one.
+  std::erase_if(group.after, [&](const Placed<Item>& is) {
+    const Placed<Item>* original = original_of(is, true);
+    if (original != nullptr) group.pairs.emplace_back(*original, is);
+    return original != nullptr;
+  });
+}
+
 template <class Item>
 void find_partners(Namesakes<Item>& group) {
+  if (group.before.size() < 2 && group.after.size() < 2) {
+    pair_nearest(group);
+    return;
+  }
   const auto spans_modules = [](const auto& side) {
     return !side.empty() && side.front().module != side.back().module;
   };
   const bool is_in_several_modules = spans_modules(group.before) || spans_modules(group.after);
-  if (group.before.size() + group.after.size() > 2) {
-    pair_by(group, true, true);
-    pair_by(group, false, true);
-    pair_by(group, true, false);
+  // Two single modules are each other's, whatever they are called.
+  const Shared::Place module = is_in_several_modules ? Shared::Place::path : Shared::Place::any;
+  pair_by(group, {module, true, true});
+  pair_by(group, {module, true, false});
+  pair_by(group, {module, false, true});
+  if (is_in_several_modules) {
+    pair_by(group, {Shared::Place::file_name, false, true});
+    pair_by(group, {Shared::Place::any, false, true});
   }
-  // What two modules happen to call by one name is not the same thing.
-  if (!is_in_several_modules) pair_nearest(group);
+  pair_by(group, {module, false, false});
+  if (!group.before.empty() || !group.after.empty()) drop_spare_copies(group);
 }
 
 template <class Item>

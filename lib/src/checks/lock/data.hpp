@@ -21,7 +21,8 @@ struct RecordedLayout {
 // A signature without what changes from build to build. Where that is the symbol, `declaration` stands in for it.
 struct KernelContract : Signature {
   std::string declaration;
-  std::string unit;  // Only the name of an archive's member, as a unit's number changes with the order of linking.
+  std::string
+      unit;  // The member of an archive whose own it is. A unit's number would change with the order of linking.
   std::vector<Code> codes;
   std::vector<RecordedLayout> recorded_layouts;
   std::optional<Definition> live;  // Where it comes from a module, for showing positions.
@@ -38,6 +39,7 @@ struct VariableContract {
   Space space = Space::global;
   bool is_managed = false;
   std::uint64_t size = 0;
+  std::string unit{};
   TypeRef type{};  // Null where unknown.
   VariableRef live{};
 

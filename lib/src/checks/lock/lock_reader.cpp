@@ -118,7 +118,8 @@ class LockReader {
     JsonObject object(json_, value, "a variable");
     object.require({"name", "size", "space"});
     VariableContract variable{std::string(object.text("name")), one_of(json_, object, "space", Space::constant),
-                              object.truth("managed"), object.number<std::uint64_t>("size")};
+                              object.truth("managed"), object.number<std::uint64_t>("size"),
+                              std::string(object.text("unit"))};
     if (const JsonValue* stored = object.take("holds")) {
       JsonObject type(json_, *stored, "a type");
       variable.type = types_.read(type, Evidence::ptx);

@@ -71,7 +71,7 @@ ModuleText module_text(const ModuleContract& module, const TypeWriter& types) {
   json.closing_line(4).end_array().line(4).key("variables").begin_array();
   for (const VariableContract& variable : module.variables) {
     json.line(6).begin_object().field("name", variable.name).field("space", to_string(variable.space));
-    json.field_if_set("managed", variable.is_managed).field("size", variable.size);
+    json.field_if_set("managed", variable.is_managed).field("size", variable.size).field_if_set("unit", variable.unit);
     if (variable.type) {
       types.write_use(json.key("holds").begin_object(), *variable.type, Evidence::ptx);
       json.end_object();

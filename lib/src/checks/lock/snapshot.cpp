@@ -5,6 +5,7 @@
 #include "ptxsig/parallel.hpp"
 #include "signature/definitions.hpp"
 #include "signature/layout.hpp"
+#include "signature/state.hpp"
 #include "support/folders.hpp"
 #include "support/text.hpp"
 #include "types/demangle.hpp"
@@ -77,35 +78,38 @@ LaunchBounds common_bounds(const Kernel& kernel) {
 KernelContract contract_of(const Kernel& kernel) {
   KernelContract contract;
   contract.set_names(kernel.name(), kernel.symbol());
-  if (!kernel.unit().empty()) contract.unit = kernel.definitions().front().image->unit.name;
+  const Definition& lead = kernel.definitions().front();
+  const bool is_units_own =
+      !kernel.unit().empty() || lead.entry->linkage == Linkage::internal || contract.symbol != kernel.symbol();
+  if (is_units_own) contract.unit = lead.image->unit.name;
   contract.model = kernel.signature().model;
   contract.params = kernel.signature().params;
   std::ranges::for_each(contract.params, keep_what_is_stable);
   contract.bounds = common_bounds(kernel);
   contract.codes = codes_of(kernel.definitions());
   contract.recorded_layouts = recorded_layouts(kernel);
-  contract.live = kernel.definitions().front();
+  contract.live = lead;
   return contract;
 }
 
+// One for each unit's own variable, and for each size that it has on some GPU.
 std::vector<VariableContract> variables_of(const Module& module) {
   std::vector<VariableContract> variables;
-  for (const Image& image : module.images()) {
-    for (const Variable& variable : image.variables) {
-      if (variable.space == Space::shared || variable.linkage == Linkage::external ||
-          is_toolkit_variable(variable.symbol))
-        continue;
-      variables.push_back({cxx::stable_name(source_name(variable.symbol)),
-                           variable.space,
-                           variable.managed,
-                           variable.size,
-                           {},
-                           {&image, &variable}});
+  const auto key = [](const VariableContract& v) { return std::tie(v.name, v.unit, v.size, v.space, v.is_managed); };
+  for (const std::vector<VariableRef>& builds : module_state(module).variables().definitions) {
+    const auto& [first_image, first] = builds.front();
+    if (is_toolkit_variable(first->symbol)) continue;
+    const std::string name = cxx::stable_name(source_name(first->symbol));
+    const std::string unit = first->linkage == Linkage::internal ? first_image->unit.name : "";
+    const auto own = std::ssize(variables);
+    for (const VariableRef& build : builds) {
+      VariableContract variable{name, build.variable->space, build.variable->managed, build.variable->size, unit, {},
+                                build};
+      if (std::ranges::count(variables.begin() + own, variables.end(), key(variable), key) == 0)
+        variables.push_back(std::move(variable));
     }
   }
-  const auto key = [](const VariableContract& v) { return std::tie(v.name, v.size, v.space, v.is_managed); };
   std::ranges::stable_sort(variables, {}, key);
-  variables.erase(std::ranges::unique(variables, {}, key).begin(), variables.end());
   return variables;
 }
 

@@ -110,6 +110,9 @@ void LockTypeReader::read_members(Type& type, JsonObject& object, std::size_t de
     }
   } else if (type.kind == Kind::structure) {
     type.is_defined = object.has("fields");
+    if (!type.is_defined) return;
+    if (const JsonValue* tail = object.take("tail")) type.tail = part(*tail, type.evidence, depth);
+    for (const JsonValue& item : object.array("bases")) type.bases.push_back(part(item, type.evidence, depth));
     for (const JsonValue& item : object.array("fields")) {
       JsonObject field(json_, item, "a field");
       type.fields.push_back({.name = std::string(field.text("name")),

@@ -38,17 +38,22 @@ TypeWriter::TypeWriter(const ContractData& contract) {
   }
   // The list grows as it is walked, and so a long chain of types takes no stack.
   for (std::size_t i = 0; i < in_order_.size(); ++i) {  // NOLINT(modernize-loop-convert)
-    const Type& type = *in_order_[i]->type;
-    if (type.element != nullptr) find_entries(*type.element);
-    for (const Field& field : type.fields) find_entries(*field.type);
+    find_entries_inside(*in_order_[i]->type);
   }
   tell_apart();
 }
 
+void TypeWriter::find_entries_inside(const Type& type) {
+  for (const Type* part : {type.element, type.tail}) {
+    if (part != nullptr) find_entries(*part);
+  }
+  for (const Field& field : type.fields) find_entries(*field.type);
+  for (const Type* base : type.bases) find_entries(*base);
+}
+
 void TypeWriter::find_entries(const Type& root) {
   if (!stands_in_table(root)) {
-    if (root.element != nullptr) find_entries(*root.element);
-    for (const Field& field : root.fields) find_entries(*field.type);
+    find_entries_inside(root);
   } else if (!entries_.contains(&root)) {
     Entry& entry = entries_.emplace(&root, Entry{&root, label_of(root)}).first->second;
     entry.key = entry.label;
@@ -101,6 +106,11 @@ void TypeWriter::write_use(JsonWriter& json, const Type& type, Evidence context)
   }
 }
 
+void TypeWriter::write_part(JsonWriter& json, const Type& type, Evidence context) const {
+  write_use(json.begin_object(), type, context);
+  json.end_object();
+}
+
 void TypeWriter::write_definition(JsonWriter& json, const Type& type, Evidence context) const {
   write_type_facts(json, type);
   if (has_own_evidence(type)) {
@@ -109,17 +119,17 @@ void TypeWriter::write_definition(JsonWriter& json, const Type& type, Evidence c
     const std::string full_name = type.identity && type.evidence >= Evidence::source ? to_string(*type.identity) : "";
     if (full_name != type.name) json.field_if_set("full_name", full_name);
   }
-  if (type.element != nullptr) {
-    (type.kind == Kind::pointer ? json.key("pointee") : json.key("element")).begin_object();
-    write_use(json, *type.element, context);
-    json.end_object();
+  if (type.element != nullptr)
+    write_part(type.kind == Kind::pointer ? json.key("pointee") : json.key("element"), *type.element, context);
+  if (type.tail != nullptr) write_part(json.key("tail"), *type.tail, context);
+  if (!type.bases.empty()) {
+    json.key("bases").begin_array();
+    for (const Type* base : type.bases) write_part(json, *base, context);
+    json.end_array();
   }
   if (type.kind == Kind::function) {
     json.key("params").begin_array();
-    for (const Field& param : type.fields) {
-      write_use(json.begin_object(), *param.type, context);
-      json.end_object();
-    }
+    for (const Field& param : type.fields) write_part(json, *param.type, context);
     json.end_array();
   } else if (type.is_defined && type.role == Role::enumeration) {
     json.key("enumerators").begin_array();

@@ -28,7 +28,9 @@ class TypeWriter {
   };
 
   void find_entries(const Type& root);
+  void find_entries_inside(const Type& type);
   void tell_apart();
+  void write_part(JsonWriter& json, const Type& type, Evidence context) const;
   void write_definition(JsonWriter& json, const Type& type, Evidence context) const;
 
   std::unordered_map<const Type*, Entry> entries_;

@@ -1,6 +1,7 @@
 #include "signature/source/claims.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include "signature/check_prototype.hpp"
@@ -24,7 +25,13 @@ struct Namesakes {
 std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 // How much of its name a build took from a source file: a.cu becomes a.ptx, a.cu.o or a_sm90.cubin. 0 for none.
-std::size_t shared_stem(std::string_view source, const Image& image) {
+std::size_t shared_stem(std::string_view source, const Definition& definition) {
+  // nvcc writes the whole name into the symbols of anonymous namespaces, and of `static` kernels under -rdc: _4_a_cu_.
+  std::string mark(file_name(source));
+  std::ranges::replace_if(mark, std::not_fn(is_word_char), '_');
+  if (contains(definition.entry->symbol, fmt::format("_{}_{}_", mark.size(), mark))) return mark.size();
+
+  const Image& image = *definition.image;
   const std::string_view built = file_name(image.unit.name.empty() ? image.source : image.unit.name);
   const std::string_view stem = file_name(source).substr(0, file_name(source).rfind('.'));
   if (!built.starts_with(stem) || built.size() == stem.size()) return 0;
@@ -127,7 +134,7 @@ class Pairer {
       if (!defines_kernel(*file, overloads)) continue;
       for (auto& [unit, kernels] : namesakes.units) {
         const Definition& lead = kernels.front().definitions().front();
-        Likeness likeness{shared_stem(file->path, *lead.image), true, 0};
+        Likeness likeness{shared_stem(file->path, lead), true, 0};
         if (std::get<0>(likeness) == 0) {
           // With one definition of an external kernel, a unit that does not fit is stale, and not another file's.
           const bool must_be_its_own = definer_count == 1 && lead.entry->linkage != Linkage::internal;
@@ -154,8 +161,12 @@ class Pairer {
 
     const Overloads& own = namesakes.files[&file];
     const auto agrees = [&](const Declarations* rival) {
+      if (likenesses.best_of_file.at(rival) != best) return true;  // It is another unit's.
+      const std::vector<Param>& ours = own.front()->prototype.params;
+      const std::vector<Param>& theirs = namesakes.files[rival].front()->prototype.params;
       Judge judge;
-      return misfit(own.front()->prototype.params, namesakes.files[rival].front()->prototype.params, judge).errors == 0;
+      return misfit(ours, theirs, judge).errors == 0 &&
+             std::ranges::equal(ours, theirs, {}, &Param::name, &Param::name);
     };
     if (std::ranges::all_of(rivals, agrees)) return true;
     claims_.placed.insert(own.begin(), own.end());

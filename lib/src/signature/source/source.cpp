@@ -48,7 +48,7 @@ struct Source::State {
       }
     }
     Findings findings = doubts.notes();
-    if (has_declared_kernel) return findings;
+    if (has_declared_kernel || !claims.disputed.empty()) return findings;
     const std::string paths = joined(files, ", ", [](const Declarations& file) { return file.path; });
     findings.emplace_back(Rule::nothing_checked, "",
                           fmt::format("no kernel was checked: {} declares none of them", paths),

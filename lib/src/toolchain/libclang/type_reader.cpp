@@ -219,6 +219,8 @@ void TypeReader::read_members(Record& record, std::size_t depth) {
   if (members.is_polymorphic || !members.is_complete) return;
   type.is_defined = true;
   type.fields = std::move(members.fields);
+  type.bases = std::move(members.bases);
+  type.tail = members.tail;
   if (type.fields.empty()) type.role = Role::empty_class;
 }
 
@@ -258,6 +260,7 @@ void TypeReader::add_fields(CXType record, std::size_t depth, Members& members) 
       field.bit_width = static_cast<std::uint32_t>(clang.getFieldDeclBitWidth(cursor));
       if (field.name.empty()) continue;  // Only padding.
     }
+    if (field.type->kind == Kind::array && field.type->count == 0) members.tail = field.type->element;
     if (field.type->size == 0) continue;
     const Type* innermost = field.type;
     while (innermost->kind == Kind::array) innermost = innermost->element;
@@ -276,9 +279,10 @@ void TypeReader::add_bases(CXType record, std::size_t depth, Members& members) {
   std::vector<Field> inherited;
   for_each_child(pattern_of(declaration), [&](CXCursor child) {
     if (clang.CXXMethod_isVirtual(child) != 0 || clang.isVirtualBase(child) != 0) members.is_polymorphic = true;
-    if (child.kind != CXCursor_CXXBaseSpecifier || starts_with_field) return;
+    if (child.kind != CXCursor_CXXBaseSpecifier) return;
     const CXType base_type = clang.getCanonicalType(clang.getCursorType(child));
     if (base_type.kind != CXType_Record) {
+      if (starts_with_field) return;
       // It depends on the template's arguments, and libclang does not show what it became.
       members.is_complete = false;
       const bool is_library_type = clang.Location_isInSystemHeader(clang.getCursorLocation(declaration)) != 0;
@@ -287,7 +291,12 @@ void TypeReader::add_bases(CXType record, std::size_t depth, Members& members) {
     }
     const TypeRef base = read(base_type, Reach::by_value, depth + 1);
     members.is_polymorphic = members.is_polymorphic || base->role == Role::polymorphic;
-    if (base->role == Role::empty_class) return;
+    const auto add_once = [&](const Type* ancestor) {
+      if (ancestor->is_defined && std::ranges::count(members.bases, ancestor) == 0) members.bases.push_back(ancestor);
+    };
+    add_once(graph_.keep(base));
+    std::ranges::for_each(base->bases, add_once);
+    if (base->role == Role::empty_class || starts_with_field) return;
     const std::string base_name = cxx::without_anonymous_scopes(base->name);
     const bool is_listed = !base->fields.empty() && inherited.size() + base->fields.size() <= limits::fields_per_type;
     const auto offset =
@@ -297,7 +306,6 @@ void TypeReader::add_bases(CXType record, std::size_t depth, Members& members) {
       if (is_listed || answer(fmt::format("__is_empty({})", base_name)) != 1) members.is_complete = false;
       return;
     }
-    graph_.keep(base);
     for (const Field& field : base->fields) inherited.emplace_back(field).offset += static_cast<std::uint64_t>(*offset);
   });
   members.fields.insert(members.fields.begin(), inherited.begin(), inherited.end());

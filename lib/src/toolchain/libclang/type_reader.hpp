@@ -35,6 +35,8 @@ class TypeReader {
 
   struct Members {
     std::vector<Field> fields;
+    std::vector<const Type*> bases;
+    const Type* tail = nullptr;
     bool is_polymorphic = false;
     bool is_complete = true;
     std::uint64_t nested_count = 0;  // Of the fields inside its fields.
