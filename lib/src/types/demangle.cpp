@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "support/text.hpp"
 #include "types/demangler.hpp"
 #include "types/name.hpp"
 #include "types/stable_name.hpp"
@@ -31,6 +32,7 @@ std::string_view without_static_prefix(std::string_view symbol) {
 }
 
 std::optional<Demangled> demangle(std::string_view symbol, DataModel model) {
+  if (!is_plain(symbol) && valid_utf8(symbol) != symbol) return std::nullopt;  // No identifier, and no text.
   const Node* root = parse_symbol(without_static_prefix(symbol));
   if (root == nullptr) return std::nullopt;
   Demangler& demangler = Demangler::instance();

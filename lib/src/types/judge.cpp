@@ -138,7 +138,8 @@ Judge::Comparison Judge::aggregates(const Type& kernel, const Type& caller) {
   if (!result.verdict.error) result.verdict.add(judge_template_arguments(kernel, caller, kernel));
   if (!result.verdict.error) result.verdict.add(tails(kernel, caller));
   const auto has_rows = [](const Type& type) { return type.kind == Kind::array && type.element->kind == Kind::array; };
-  if (has_rows(kernel) && has_rows(caller) && kernel.element->size != caller.element->size)
+  if (has_rows(kernel) && has_rows(caller) && kernel.size == caller.size &&
+      kernel.element->size != caller.element->size)
     result.verdict.add({.doubt = Doubt::array_shape});
   return known_[pair].emplace(std::move(result));
 }

@@ -27,6 +27,11 @@ TypeRef without_annotations(const TypeRef& type) {
   return make_type(std::move(copy), type);
 }
 
+// JSON holds only UTF-8.
+void make_storable(std::string& text) {
+  if (!is_plain(text)) text = valid_utf8(text);
+}
+
 void keep_what_is_stable(Param& param) {
   if (param.evidence < Evidence::prototype) param.name.clear();
   if (param.evidence == Evidence::ptx) param.type = without_annotations(param.type);
@@ -78,10 +83,11 @@ LaunchBounds common_bounds(const Kernel& kernel) {
 KernelContract contract_of(const Kernel& kernel) {
   KernelContract contract;
   contract.set_names(kernel.name(), kernel.symbol());
+  for (std::string* text : {&contract.name, &contract.symbol, &contract.declaration}) make_storable(*text);
   const Definition& lead = kernel.definitions().front();
   const bool is_units_own =
       !kernel.unit().empty() || lead.entry->linkage == Linkage::internal || contract.symbol != kernel.symbol();
-  if (is_units_own) contract.unit = lead.image->unit.name;
+  if (is_units_own) contract.unit = valid_utf8(lead.image->unit.name);
   contract.model = kernel.signature().model;
   contract.params = kernel.signature().params;
   std::ranges::for_each(contract.params, keep_what_is_stable);
@@ -99,8 +105,8 @@ std::vector<VariableContract> variables_of(const Module& module) {
   for (const std::vector<VariableRef>& builds : module_state(module).variables().definitions) {
     const auto& [first_image, first] = builds.front();
     if (is_toolkit_variable(first->symbol)) continue;
-    const std::string name = cxx::stable_name(source_name(first->symbol));
-    const std::string unit = first->linkage == Linkage::internal ? first_image->unit.name : "";
+    const std::string name = valid_utf8(cxx::stable_name(source_name(first->symbol)));
+    const std::string unit = first->linkage == Linkage::internal ? valid_utf8(first_image->unit.name) : "";
     const auto own = std::ssize(variables);
     for (const VariableRef& build : builds) {
       VariableContract variable{name, build.variable->space, build.variable->managed, build.variable->size, unit, {},

@@ -127,7 +127,12 @@ void LockTypeReader::read_members(Type& type, JsonObject& object, std::size_t de
 
 // Format 1 has a source's names as people write them.
 NameRef LockTypeReader::identity(std::string_view name, Evidence evidence) {
-  if (evidence != Evidence::symbol) return cxx::parse_name(name, evidence >= Evidence::source && format_ > 1);
+  if (evidence >= Evidence::source && format_ > 1) {
+    // What does not read back as it was written proves nothing.
+    NameRef full = cxx::parse_name(name, true);
+    return to_string(*full) == name ? full : cxx::make_name({.kind = Name::Kind::unknown});
+  }
+  if (evidence != Evidence::symbol) return cxx::parse_name(name, false);
   NameRef& known = symbol_names_[name];
   if (!known) known = cxx::parse_name(name, true);
   return known;

@@ -117,7 +117,7 @@ void TypeWriter::write_definition(JsonWriter& json, const Type& type, Evidence c
     if (type.evidence != context) json.key("from").literal(to_string(type.evidence));
     context = type.evidence;
     const std::string full_name = type.identity && type.evidence >= Evidence::source ? to_string(*type.identity) : "";
-    if (full_name != type.name) json.field_if_set("full_name", full_name);
+    if (!full_name.empty() && full_name != cxx::stable_name(type.name)) json.field("full_name", full_name);
   }
   if (type.element != nullptr)
     write_part(type.kind == Kind::pointer ? json.key("pointee") : json.key("element"), *type.element, context);

@@ -48,7 +48,13 @@ struct Source::State {
       }
     }
     Findings findings = doubts.notes();
-    if (has_declared_kernel || !claims.disputed.empty()) return findings;
+    if (has_declared_kernel) return findings;
+    if (!claims.disputed.empty()) {
+      findings.emplace_back(Rule::nothing_checked, "",
+                            "no kernel was checked: nothing shows which source file each unit was built from",
+                            Location{files.front().path}, "give the objects, or an archive of them");
+      return findings;
+    }
     const std::string paths = joined(files, ", ", [](const Declarations& file) { return file.path; });
     findings.emplace_back(Rule::nothing_checked, "",
                           fmt::format("no kernel was checked: {} declares none of them", paths),
