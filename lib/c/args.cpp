@@ -1,5 +1,6 @@
 #include "boundary.hpp"
 
+// Argument buffers in the C API.
 using namespace ptxsig;
 using namespace ptxsig::c;
 

@@ -1,5 +1,6 @@
 #include "boundary.hpp"
 
+// Turns exceptions into the C API's statuses and errors.
 namespace ptxsig::c {
 namespace {
 

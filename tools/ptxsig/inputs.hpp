@@ -6,6 +6,7 @@
 #include "options.hpp"
 #include "terminal.hpp"
 
+// Loading a subcommand's files.
 namespace ptxsig::command {
 
 LoadOptions load_options(const Options& options, ProgressLine& progress);

@@ -10,6 +10,7 @@
 #include "ptxsig/text.hpp"
 #include "terminal.hpp"
 
+// Runs a subcommand, and turns its failure into a message and an exit code.
 namespace {
 
 using namespace ptxsig;

@@ -6,6 +6,7 @@
 #include "ptxsig/compile_options.hpp"
 #include "ptxsig/module.hpp"
 
+// Compiling CUDA source to a module.
 namespace ptxsig {
 
 struct Compilation {

@@ -9,6 +9,7 @@
 
 #include "ptxsig/module.hpp"
 
+// Lock files and accept files.
 namespace ptxsig {
 
 struct ContractData;

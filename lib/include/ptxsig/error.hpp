@@ -7,6 +7,7 @@
 
 #include "ptxsig/finding.hpp"
 
+// The library's one exception.
 namespace ptxsig {
 
 enum class ErrorCode : std::uint8_t {

@@ -8,6 +8,7 @@
 #include "ptxsig/prototype.hpp"
 #include "ptxsig/signature.hpp"
 
+// A kernel of a module, and what can be asked of it.
 namespace ptxsig {
 
 template <class... Ts>

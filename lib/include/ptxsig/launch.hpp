@@ -8,6 +8,7 @@
 
 struct CUstream_st;
 
+// A launch's shape, and what a kernel demands of it.
 namespace ptxsig {
 
 struct Dim3 {

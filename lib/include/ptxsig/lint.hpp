@@ -4,6 +4,7 @@
 
 #include "ptxsig/inputs.hpp"
 
+// The whole of `ptxsig lint`.
 namespace ptxsig {
 
 struct LintOptions {

@@ -10,6 +10,7 @@
 
 #include "ptxsig/kernel.hpp"
 
+// Loading device code, and finding its kernels and variables.
 namespace ptxsig {
 
 enum class ImageFilter : std::uint8_t { all, ptx, cubin };

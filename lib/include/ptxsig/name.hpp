@@ -8,6 +8,7 @@
 
 #include "ptxsig/export.hpp"
 
+// C++ names, in parts.
 namespace ptxsig {
 
 struct Name;

@@ -7,6 +7,7 @@
 
 #include "ptxsig/compile.hpp"
 
+// Source files as evidence, and as callers to check.
 namespace ptxsig {
 
 struct CheckReport {

@@ -80,8 +80,8 @@ DeviceArray from_dlpack(nb::handle object, Call& call) {
   if (device_type != dlpack::cuda && device_type != dlpack::cuda_managed) return {.on_device = false};
   // The producer makes the stream that it is told of wait. 1 is the legacy default stream, and -1 is none.
   CUstream_st* const stream = call.launch_stream();
-  const nb::int_ number =
-      !call.is_launch ? nb::int_(-1) : nb::int_(stream == nullptr ? 1 : reinterpret_cast<std::uintptr_t>(stream));
+  const std::uintptr_t handle = stream == nullptr ? 1 : reinterpret_cast<std::uintptr_t>(stream);
+  const nb::int_ number = call.is_launch ? nb::int_(handle) : nb::int_(-1);
   if (call.is_launch) call.producers.add_stream(stream);
   nb::object capsule;
   try {

@@ -4,6 +4,7 @@
 #include "handles.hpp"
 #include "ptxsig/text.hpp"
 
+// The extension's entry point, and how errors and text reach Python.
 namespace ptxsig::python {
 namespace {
 

@@ -4,6 +4,7 @@
 
 #include "ptxsig/image.hpp"
 
+// Architectures and versions, and which code runs where.
 namespace ptxsig {
 
 std::optional<Arch> try_parse_arch(std::string_view text) noexcept;

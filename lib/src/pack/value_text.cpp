@@ -23,7 +23,9 @@ std::optional<Value> parse_integer(std::string_view text) {
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
   const char letter = text.size() > 2 && text[0] == '0' ? static_cast<char>(text[1] | 0x20) : '\0';
-  const unsigned base = letter == 'x' ? 16 : letter == 'b' ? 2 : 10;
+  unsigned base = 10;
+  if (letter == 'x') base = 16;
+  if (letter == 'b') base = 2;
   if (base != 10) text.remove_prefix(2);
   Uint128 magnitude = 0;
   for (const char& c : text) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "signature/providers.hpp"
 #include "types/builtin_types.hpp"
@@ -15,14 +16,16 @@ using enum PtxClass;
 template <Kind TheKind, Role TheRole = Role::plain>
 TypeRef nameless(Sign sign, std::uint32_t size) {
   constexpr std::size_t signs = 3;
-  constexpr std::size_t sizes = 17;
+  constexpr std::size_t sizes = 4;  // 1, 2, 4 and 8
   static const auto& scalars = *[] {
     auto* all = new std::array<Type, signs * sizes>;
     for (std::size_t i = 0; i < all->size(); ++i)
-      (*all)[i] = {.kind = TheKind, .role = TheRole, .sign = static_cast<Sign>(i % signs), .size = i / signs};
+      (*all)[i] = {.kind = TheKind, .role = TheRole, .sign = static_cast<Sign>(i % signs), .size = 1U << (i / signs)};
     return all;
   }();
-  if (size < sizes) return static_type(scalars[size * signs + static_cast<std::size_t>(sign)]);
+  const auto power = static_cast<std::size_t>(std::countr_zero(size));
+  if (std::has_single_bit(size) && power < sizes)
+    return static_type(scalars[power * signs + static_cast<std::size_t>(sign)]);
   return make_type({.kind = TheKind, .role = TheRole, .sign = sign, .size = size});
 }
 

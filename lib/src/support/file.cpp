@@ -27,7 +27,8 @@ struct Free {
 };
 
 // realloc grows a large block by remapping it, where a std::string would copy and clear.
-Bytes read_into_memory(int descriptor, const std::string& name, std::size_t capacity) {
+Bytes read_into_memory(int descriptor, const std::string& name, std::size_t capacity, bool is_regular = false) {
+  const std::size_t regular_size = is_regular ? capacity - 1 : 0;
   std::unique_ptr<char, Free> memory;
   std::size_t size = 0;
   for (;; capacity = std::min<std::size_t>(capacity * 2, limits::stream_bytes + 1)) {
@@ -37,9 +38,11 @@ Bytes read_into_memory(int descriptor, const std::string& name, std::size_t capa
     memory.reset(grown);
     while (size < capacity) {
       const ssize_t got = ::read(descriptor, grown + size, capacity - size);
-      if (got == 0) return {{grown, size}, std::shared_ptr<char>(std::move(memory))};
       if (got < 0 && errno != EINTR) throw_system_error("read", name);
       if (got > 0) size += static_cast<std::size_t>(got);
+      // A file that leaves its spare byte unused is at its end, which saves asking again.
+      if (got == 0 || (got > 0 && size == regular_size))
+        return {{grown, size}, std::shared_ptr<char>(std::move(memory))};
     }
     if (size > limits::stream_bytes) {
       throw Error(ErrorCode::limit,
@@ -63,7 +66,7 @@ FileContent open_descriptor(int descriptor, const std::string& name, bool may_ma
     const auto mapping = std::make_shared<const MappedFile>(descriptor, status, name);
     return {{mapping->bytes(), mapping}, mapping};
   }
-  Bytes copy = read_into_memory(descriptor, name, size + 1);
+  Bytes copy = read_into_memory(descriptor, name, size + 1, true);
   const bool is_whole = size < smallest_mapped && copy.view.size() == size;  // One read took it all.
   if (!is_whole && was_written(status, status_of(descriptor, name))) refuse_changed_file(name);
   return {std::move(copy)};

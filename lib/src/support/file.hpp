@@ -6,6 +6,7 @@
 
 #include "ptxsig/bytes.hpp"
 
+// Reading and replacing files.
 namespace ptxsig {
 
 class MappedFile;

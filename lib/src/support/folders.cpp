@@ -76,16 +76,20 @@ std::string folder_of(const std::string& path) {
   return is_folder(path) ? path : fs::path(path).parent_path().string();
 }
 
-RelativePaths::RelativePaths(const std::string& folder) : real_folder_(fs::weakly_canonical(absolute_path(folder))) {
-  fs::path way_up;
-  for (fs::path ancestor = absolute_path(folder);; ancestor = ancestor.parent_path(), way_up /= "..") {
-    ways_up_.emplace(fs::weakly_canonical(ancestor), way_up);
-    if (!ancestor.has_relative_path()) break;
-  }
-}
+RelativePaths::RelativePaths(const std::string& folder)
+    : folder_(absolute_path(folder)), real_folder_(fs::weakly_canonical(folder_)) {}
 
 std::string RelativePaths::as_written(const std::string& file) const {
   const fs::path path = absolute_path(file);
+  if (const fs::path inside = path.lexically_relative(folder_); !inside.empty() && *inside.begin() != "..")
+    return inside.generic_string();
+  std::call_once(has_ways_up_, [&] {
+    fs::path way_up;
+    for (fs::path ancestor = folder_;; ancestor = ancestor.parent_path(), way_up /= "..") {
+      ways_up_.emplace(fs::weakly_canonical(ancestor), way_up);
+      if (!ancestor.has_relative_path()) break;
+    }
+  });
   // The two paths may reach the folder that they share by different links. At the latest they share the root.
   for (fs::path ancestor = path.parent_path();; ancestor = ancestor.parent_path()) {
     const auto shared = ways_up_.find(fs::weakly_canonical(ancestor));

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -34,8 +35,11 @@ class RelativePaths {
   [[nodiscard]] std::string resolved(const std::string& file) const;
 
  private:
+  std::filesystem::path folder_;
   std::filesystem::path real_folder_;
-  std::map<std::filesystem::path, std::filesystem::path> ways_up_;  // From the real path of each ancestor to "../..".
+  mutable std::once_flag has_ways_up_;
+  mutable std::map<std::filesystem::path, std::filesystem::path>
+      ways_up_;  // From the real path of each ancestor to "../..".
 };
 
 }  // namespace ptxsig

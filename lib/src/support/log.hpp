@@ -2,6 +2,7 @@
 
 #include "support/text.hpp"
 
+// The log that `log_to` turns on.
 namespace ptxsig {
 
 bool log_is_on() noexcept;

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+// Running other programs, with no shell.
 namespace ptxsig {
 
 struct ProcessResult {

@@ -5,6 +5,7 @@
 
 #include "toolchain/toolkit.hpp"
 
+// What nvcc and NVRTC are each asked to do.
 namespace ptxsig {
 
 struct CompileJob {

@@ -10,6 +10,7 @@
 #include "toolchain/compilers.hpp"
 #include "toolchain/stand_ins.hpp"
 
+// Compiles with NVRTC, which is loaded on first use.
 namespace ptxsig {
 namespace {
 

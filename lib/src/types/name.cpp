@@ -15,11 +15,13 @@ bool starts_with_number_after(std::string_view word, std::string_view prefix) {
 Fit fit_arguments(const Name& a, const Name& b) {
   if (!a.arguments || !b.arguments) {
     if (!a.arguments && !b.arguments) return Fit::full;
-    return (a.arguments ? b : a).is_complete ? Fit::none : Fit::partial;
+    const Name& without = a.arguments ? b : a;
+    return without.is_complete ? Fit::none : Fit::partial;
   }
   Fit result = Fit::full;
   if (a.arguments->size() != b.arguments->size()) {
-    result = (a.arguments->size() < b.arguments->size() ? a : b).is_complete ? Fit::none : Fit::partial;
+    const Name& shorter = a.arguments->size() < b.arguments->size() ? a : b;
+    result = shorter.is_complete ? Fit::none : Fit::partial;
   }
   for (std::size_t i = 0; i < std::min(a.arguments->size(), b.arguments->size()) && result != Fit::none; ++i) {
     result = std::min(result, fit(*(*a.arguments)[i], *(*b.arguments)[i]));
@@ -62,7 +64,8 @@ Fit fit(const Name& a, const Name& b) {
   if (a.kind == Name::Kind::unknown || b.kind == Name::Kind::unknown) return Fit::doubtful;
   if (a.kind != b.kind) {
     // A symbol has only the value of what a person writes as an enumerator or a constant.
-    return (a.kind == Name::Kind::identifier ? a : b).is_complete ? Fit::none : Fit::doubtful;
+    const Name& word = a.kind == Name::Kind::identifier ? a : b;
+    return word.is_complete ? Fit::none : Fit::doubtful;
   }
   if (a.word != b.word || a.suffix != b.suffix) return Fit::none;
   const Fit scopes = depth_of(&a) <= depth_of(&b) ? fit_scopes(a, b) : fit_scopes(b, a);

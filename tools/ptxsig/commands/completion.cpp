@@ -97,7 +97,9 @@ int completion(const Options& options) {
   if (shell != "bash" && shell != "zsh" && shell != "fish") {
     throw Error(ErrorCode::usage, fmt::format("there is completion for bash, zsh and fish, not {}", backquoted(shell)));
   }
-  print(shell == "bash" ? for_bash(commands) : shell == "zsh" ? for_zsh(commands) : for_fish(commands));
+  if (shell == "bash") print(for_bash(commands));
+  if (shell == "zsh") print(for_zsh(commands));
+  if (shell == "fish") print(for_fish(commands));
   return fine;
 }
 

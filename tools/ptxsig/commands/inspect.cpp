@@ -7,6 +7,7 @@
 #include "ptxsig/error.hpp"
 #include "ptxsig/text.hpp"
 
+// ptxsig inspect: chooses the kernels to list.
 namespace ptxsig::command {
 
 int inspect(const Options& options) {

@@ -4,6 +4,7 @@
 #include "ptxsig/text.hpp"
 #include "terminal.hpp"
 
+// ptxsig man: the man page, from the command line's own definitions.
 namespace ptxsig::command {
 namespace {
 

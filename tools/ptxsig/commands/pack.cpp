@@ -8,6 +8,7 @@
 #include "ptxsig/text.hpp"
 #include "terminal.hpp"
 
+// ptxsig pack, and its three formats.
 namespace ptxsig::command {
 namespace {
 

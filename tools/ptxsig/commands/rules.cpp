@@ -7,6 +7,7 @@
 #include "ptxsig/text.hpp"
 #include "terminal.hpp"
 
+// ptxsig rules, from the table of rules.
 namespace ptxsig::command {
 namespace {
 
@@ -59,7 +60,9 @@ int rules(const Options& options) {
                   fmt::format("there is no rule {}\n  help: `ptxsig rules` lists them", backquoted(options.topic)));
     list = {&info(*rule), 1};
   }
-  print(options.format == "json" ? as_json(list) : options.format == "markdown" ? as_markdown(list) : as_text(list));
+  if (options.format == "text") print(as_text(list));
+  if (options.format == "json") print(as_json(list));
+  if (options.format == "markdown") print(as_markdown(list));
   return fine;
 }
 

@@ -6,6 +6,7 @@
 #include "ptxsig/text.hpp"
 #include "terminal.hpp"
 
+// ptxsig snapshot.
 namespace ptxsig::command {
 
 int snapshot(const Options& options) {

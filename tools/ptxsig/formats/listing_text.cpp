@@ -9,6 +9,7 @@
 #include "ptxsig/text.hpp"
 #include "terminal.hpp"
 
+// inspect's tables, written on all cores.
 namespace ptxsig::command {
 namespace {
 

@@ -1,6 +1,7 @@
 #include "formats/report.hpp"
 #include "ptxsig/json_writer.hpp"
 
+// Findings as schemas/findings.schema.json has them.
 namespace ptxsig::command {
 namespace {
 

@@ -6,6 +6,7 @@
 #include "ptxsig/text.hpp"
 #include "terminal.hpp"
 
+// Findings for a terminal, with a summary.
 namespace ptxsig::command {
 
 std::string report_text(const Report& report) {

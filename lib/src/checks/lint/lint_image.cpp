@@ -5,6 +5,7 @@
 #include "signature/layout.hpp"
 #include "support/text.hpp"
 
+// What the driver would refuse in one image.
 namespace ptxsig {
 namespace {
 

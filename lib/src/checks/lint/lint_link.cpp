@@ -5,6 +5,7 @@
 #include "checks/lint/lint.hpp"
 #include "support/text.hpp"
 
+// What the linker would refuse in the variables of several modules.
 namespace ptxsig {
 namespace {
 

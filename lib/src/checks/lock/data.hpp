@@ -27,9 +27,6 @@ struct KernelContract : Signature {
   std::vector<RecordedLayout> recorded_layouts;
   std::optional<Definition> live;  // Where it comes from a module, for showing positions.
 
-  // Takes a build's own name and symbol.
-  void set_names(std::string_view build_name, std::string_view build_symbol);
-
   [[nodiscard]] const std::string& identity() const noexcept { return symbol.empty() ? declaration : symbol; }
   [[nodiscard]] bool has_source_evidence() const noexcept;
 };

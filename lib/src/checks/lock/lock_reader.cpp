@@ -3,6 +3,7 @@
 #include "checks/lock/data.hpp"
 #include "checks/lock/type_reader.hpp"
 #include "ptxsig/limits.hpp"
+#include "types/demangle.hpp"
 #include "types/stable_name.hpp"
 
 // Reads a lock file of any format.
@@ -158,12 +159,12 @@ class LockReader {
 // Format 1 has the names that builds make up, and some of the toolkit's variables.
 void migrate_from_format_1(ModuleContract& module) {
   for (KernelContract& kernel : module.kernels) {
-    if (cxx::has_made_up_name(kernel.name) && !kernel.symbol.empty()) {
-      kernel.set_names(std::string(kernel.name), std::string(kernel.symbol));
-    } else {
-      kernel.name = cxx::stable_name(kernel.name);
-      kernel.declaration = cxx::stable_name(kernel.declaration);
+    std::string name = cxx::stable_name(kernel.name);
+    if (!kernel.symbol.empty() && name != kernel.name && cxx::has_made_up_name(kernel.name)) {
+      kernel.declaration = cxx::stable_declaration(std::exchange(kernel.symbol, {}));
     }
+    kernel.name = std::move(name);
+    kernel.declaration = cxx::stable_name(kernel.declaration);
   }
   std::erase_if(module.variables, [](const VariableContract& variable) { return is_toolkit_variable(variable.name); });
   for (VariableContract& variable : module.variables) variable.name = cxx::stable_name(variable.name);

@@ -82,7 +82,10 @@ LaunchBounds common_bounds(const Kernel& kernel) {
 
 KernelContract contract_of(const Kernel& kernel) {
   KernelContract contract;
-  contract.set_names(kernel.name(), kernel.symbol());
+  contract.name = cxx::stable_name(kernel.name());
+  const bool is_made_up = contract.name != kernel.name() && cxx::has_made_up_name(kernel.name());
+  if (!is_made_up) contract.symbol = cxx::stable_symbol(kernel.symbol());
+  if (contract.symbol.empty()) contract.declaration = cxx::stable_declaration(kernel.symbol());
   for (std::string* text : {&contract.name, &contract.symbol, &contract.declaration}) make_storable(*text);
   const Definition& lead = kernel.definitions().front();
   const bool is_units_own =
@@ -136,13 +139,6 @@ ModuleContract outline_of(const Module& module, const RelativePaths& paths) {
 }
 
 }  // namespace
-
-void KernelContract::set_names(std::string_view build_name, std::string_view build_symbol) {
-  name = cxx::stable_name(build_name);
-  const bool is_made_up = name != build_name && cxx::has_made_up_name(build_name);
-  symbol = is_made_up ? "" : cxx::stable_symbol(build_symbol);
-  if (symbol.empty()) declaration = cxx::stable_declaration(build_symbol);
-}
 
 bool KernelContract::has_source_evidence() const noexcept {
   return std::ranges::any_of(params, [](const Param& param) { return param.evidence >= Evidence::source; });

@@ -5,6 +5,7 @@
 
 #include "formats/binary/fatbin.hpp"
 
+// Tells formats apart, and finds the images inside archives, objects and fatbins.
 namespace ptxsig::binary {
 
 enum class Format : std::uint8_t { text, cubin, fatbin, host_elf, archive };

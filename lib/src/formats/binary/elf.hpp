@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+// Checked access to ELF files, over libelf.
 namespace ptxsig::binary {
 
 struct Section {

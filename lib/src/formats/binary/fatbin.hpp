@@ -8,6 +8,7 @@
 
 #include "ptxsig/image.hpp"
 
+// Lists and unpacks a fatbin's images.
 namespace ptxsig::binary {
 
 inline constexpr std::string_view fatbin_magic = "\x50\xed\x55\xba";
