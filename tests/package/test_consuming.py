@@ -53,8 +53,9 @@ def expect_only_the_api(library):
     if library.suffix == ".so":
         names = [line.split(" ", 2)[2] for line in symbols.splitlines()]
         assert [name for name in names if not re.match(r"(\w[\w ]* for )?ptxsig(::|_[a-z_]+$)", name)] == []
-        assert not re.search(r"ptxsig::(ptx|cxx|abi|binary)::|ptxsig::formatted", symbols)
-        assert set(re.findall(r"\b(ptxsig_\w+)\(", (ROOT / "lib/include/ptxsig/ptxsig.h").read_text())) <= set(names)
+        assert not re.search(r"ptxsig::(ptx|cxx|binary|Judge)::", symbols)
+        declared = (ROOT / "lib/include/ptxsig/ptxsig.h").read_text().partition("static inline")[0]
+        assert set(re.findall(r"\b(ptxsig_\w+)\(", declared)) <= set(names)
 
 
 @pytest.mark.parametrize("kind", ["static", "shared"])
