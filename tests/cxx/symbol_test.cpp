@@ -23,6 +23,13 @@ TEST(Symbol, GivesEachParameterItsType) {
   EXPECT_EQ(to_string(structs.kernel("total").signature()), "total<int, float, short>(double*, int, float, short)");
 }
 
+// template <class T> int f(T); template <class T, int (*F)(T*)> void k(T*, T); as g++ mangles k<float, f<float*>>.
+TEST(Symbol, TellsTheKernelsTemplateParameterFromAnArguments) {
+  const Kernel kernel = kernel_of(".param .u64 a, .param .f32 b", "_Z1kIfXadL_Z1fIPfEiT_EEEvPS2_S2_");
+  EXPECT_EQ(to_string(kernel.params()[0]), "float* a");
+  EXPECT_EQ(kernel.params()[1].evidence, Evidence::symbol);
+}
+
 TEST(Symbol, DoesNotTakeADependentNameForAType) {
   const Kernel kernel = corpus("structs.ptx").kernel("clear");
   EXPECT_THAT(kinds_of(kernel), ElementsAre("pointer symbol", "int ptx"));
@@ -34,6 +41,7 @@ TEST(Symbol, IsTrustedOnlyWhereItAgreesWithTheDeclarations) {
   EXPECT_THAT(kinds_of(kernel_of(".param .u64 a, .param .f32 b", "_Z1kPfi")), ElementsAre("opaque ptx", "float ptx"));
   EXPECT_THAT(kinds_of(kernel_of(".param .u64 a, .param .f32 b", "_Z1kPf7Float32")),
               ElementsAre("opaque ptx", "float ptx"));
+  EXPECT_THAT(kinds_of(kernel_of(".param .u64 a", "_ZN8__main__3rawB2v3B2cwE10float32_2a")), ElementsAre("opaque ptx"));
   // Compiled on Windows, where long has 32 bits.
   EXPECT_THAT(kinds_of(kernel_of(".param .u64 a, .param .u32 b", "_Z1kPfl")),
               ElementsAre("pointer symbol", "int symbol"));

@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <bit>
 
 #include "signature/providers.hpp"
 #include "types/demangle.hpp"
 #include "types/judge.hpp"
+#include "types/stable_name.hpp"
 #include "types/type.hpp"
 
 // The provider of what a mangled symbol says.
@@ -86,6 +88,10 @@ SymbolEvidence evidence_from_symbol(std::string_view symbol, std::span<const Par
   }
   SymbolEvidence evidence{.name = std::move(demangled->name), .is_mangled = true, .model = stated};
   if (!demangled->params || demangled->params->size() != declared.size()) return evidence;
+
+  // What looks like a class in Numba's symbols is one of its own types, escaped: float32_2a for `float32*`.
+  const auto is_class = [](const TypeRef& type) { return type->kind == Kind::opaque; };
+  if (std::ranges::any_of(*demangled->params, is_class) && cxx::is_from_numba(evidence.name)) return evidence;
 
   const DataModel shown = model_shown(*demangled->params, declared, stated);
   if (with_some_pointer_size(shown) != with_some_pointer_size(stated)) {

@@ -3,6 +3,8 @@
 #include <llvm/Demangle/ItaniumDemangle.h>
 
 #include <algorithm>
+#include <cctype>
+#include <charconv>
 #include <memory_resource>
 #include <string>
 #include <vector>
@@ -133,30 +135,72 @@ class MangledParser : public itanium::AbstractManglingParser<MangledParser, Node
     ForwardTemplateRefs.clear();
     OuterTemplateParams.clear();
     internal_marks_.clear();
+    inner_types_.clear();
+    rereadings_ = 0;
+    has_own_name_ = false;
   }
 
   // Where the symbol has an `L` for internal linkage, which clang writes and nvcc does not.
   [[nodiscard]] const std::vector<const char*>& internal_marks() const noexcept { return internal_marks_; }
 
-  // Every recursion of the grammar passes through one of these.
-#define PTXSIG_BOUNDED(method)                                                      \
-  template <class... Arguments>                                                     \
-  Node* method(Arguments... arguments) {                                            \
-    if (depth_ >= 2 * limits::nesting || ASTAllocator.past_limit()) return nullptr; \
-    ++depth_;                                                                       \
-    Node* node = Base::method(arguments...);                                        \
-    --depth_;                                                                       \
-    return node;                                                                    \
+  // Every recursion of the grammar passes through one of these, or of the three after them.
+#define PTXSIG_BOUNDED(method)                                  \
+  template <class... Arguments>                                 \
+  Node* method(Arguments... arguments) {                        \
+    return bounded([&] { return Base::method(arguments...); }); \
   }
-  PTXSIG_BOUNDED(parseType)
   PTXSIG_BOUNDED(parseQualifiedType)
   PTXSIG_BOUNDED(parseExpr)
   PTXSIG_BOUNDED(parseBracedExpr)
-  PTXSIG_BOUNDED(parseEncoding)
-  PTXSIG_BOUNDED(parseName)
+
   PTXSIG_BOUNDED(parseTemplateArg)
   PTXSIG_BOUNDED(parseTemplateParamDecl)
 #undef PTXSIG_BOUNDED
+
+  template <class... Arguments>
+  Node* parseEncoding(Arguments... arguments) {
+    const itanium::ScopedOverride nested(encodings_, encodings_ + 1);
+    return bounded([&] { return Base::parseEncoding(arguments...); });
+  }
+
+  Node* parseName(NameState* state = nullptr) {
+    Node* name = bounded([&] { return Base::parseName(state); });
+    has_own_name_ = has_own_name_ || depth_ == 1;
+    return name;
+  }
+
+  Node* parseType() {
+    const char* const start = First;
+    const std::size_t known = Subs.size();
+    Node* type = bounded([&] { return Base::parseType(); });
+    if (encodings_ > 1 && type != nullptr && Subs.size() > known && facts_of(type).mentions_parameter) {
+      inner_types_.push_back({Subs.size() - 1, {start, First}});
+    }
+    return type;
+  }
+
+  // In k<A, &f<B>>(T*), where f takes its own T, the kernel's T is written as a substitution for f's. LLVM would give
+  // B, so the type is read again, now that T is A.
+  Node* parseSubstitution() {
+    const char* const start = First;
+    Node* type = Base::parseSubstitution();
+    if (type == nullptr || !has_own_name_ || encodings_ != 1 || inner_types_.empty()) return type;
+    std::size_t index = 0;
+    constexpr int base = 36;
+    if (start[1] != '_' &&
+        (std::islower(start[1]) != 0 || std::from_chars(start + 1, First, index, base).ec != std::errc()))
+      return type;
+    const auto inner = std::ranges::find(inner_types_, start[1] == '_' ? 0 : index + 1, &InnerType::substitution);
+    if (inner == inner_types_.end() || rereadings_++ >= limits::nesting) return type;
+
+    const std::string_view text = inner->text;
+    const std::size_t known = Subs.size();
+    const itanium::ScopedOverride first(First, text.data());
+    const itanium::ScopedOverride last(Last, text.data() + text.size());
+    Node* own = parseType();
+    Subs.shrinkToSize(known);
+    return own != nullptr ? own : type;
+  }
 
   Node* parseTemplateParam() {
     Node* argument = Base::parseTemplateParam();
@@ -181,7 +225,24 @@ class MangledParser : public itanium::AbstractManglingParser<MangledParser, Node
   }
 
  private:
+  // A type that was written with a template parameter of another function than the kernel.
+  struct InnerType {
+    std::size_t substitution;
+    std::string_view text;
+  };
+
+  template <class Parse>
+  Node* bounded(Parse parse) {
+    if (depth_ >= 2 * limits::nesting || ASTAllocator.past_limit()) return nullptr;
+    const itanium::ScopedOverride deeper(depth_, depth_ + 1);
+    return parse();
+  }
+
   std::size_t depth_ = 0;
+  std::size_t encodings_ = 0;
+  std::size_t rereadings_ = 0;
+  bool has_own_name_ = false;
+  std::vector<InnerType> inner_types_;
   std::vector<const char*> internal_marks_;
 };
 // NOLINTEND(readability-identifier-naming,misc-no-recursion)

@@ -12,13 +12,6 @@ namespace {
 // LLVM prints 'lambda0'() and 'unnamed0'; clang names some closures $_0.
 constexpr std::array<std::string_view, 3> closure_stems{"'lambda", "'unnamed", "$_"};
 
-// Numba's first tag counts the functions that the process has compiled, and its second encodes the options.
-bool is_from_numba(std::string_view name) {
-  constexpr std::string_view counter = "[abi:v";
-  const std::size_t at = name.find(counter);
-  return at != std::string_view::npos && at + counter.size() < name.size() && is_digit(name[at + counter.size()]);
-}
-
 std::string_view leading_word(std::string_view text) {
   return {text.begin(), std::ranges::find_if_not(text, is_word_char)};
 }
@@ -78,6 +71,13 @@ std::string without_made_up_parts(std::string_view name, bool keeps_host_functio
 }
 
 }  // namespace
+
+// Numba's first tag counts the functions that the process has compiled, and its second encodes the options.
+bool is_from_numba(std::string_view name) {
+  constexpr std::string_view counter = "[abi:v";
+  const std::size_t at = name.find(counter);
+  return at != std::string_view::npos && at + counter.size() < name.size() && is_digit(name[at + counter.size()]);
+}
 
 std::string stable_name(std::string_view name) { return without_made_up_parts(name, true); }
 

@@ -17,6 +17,8 @@ std::string pairing_name(std::string_view name);
 // takes one of Thrust's types does not.
 bool has_made_up_name(std::string_view name);
 
+bool is_from_numba(std::string_view name);
+
 // The name as source code can write it.
 std::string without_anonymous_scopes(std::string_view name);
 
