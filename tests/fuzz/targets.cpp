@@ -71,6 +71,13 @@ void ptx(std::string_view input) {
   use(input);
 }
 
+void body(std::string_view input) {
+  use(".version 8.7\n.target sm_80\n.address_size 64\n"
+      ".func f(.param .b64 f_param_0) { ld.param.u64 %rd1, [f_param_0]; atom.add.f32 %f1, [%rd1], %f2; }\n"
+      ".entry k(.param .u64 k_param_0, .param .b32 k_param_1, .param .align 8 .b8 k_param_2[16]) {" +
+      std::string(input) + '}');
+}
+
 void cubin(std::string_view input) {
   if (input.starts_with("\177ELF")) use(input);
 }
@@ -134,6 +141,7 @@ void lock(std::string_view input) {
 }
 
 constexpr auto targets = std::to_array<FuzzTarget>({{"ptx", ptx},
+                                                    {"body", body},
                                                     {"prototype", prototype},
                                                     {"symbol", symbol},
                                                     {"value", value},

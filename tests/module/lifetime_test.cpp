@@ -13,7 +13,7 @@ TEST(Lifetime, AModuleKeepsItsKernelsSignatures) {
   const Signature& signature = module.kernel("gain").signature();
   const Signature& placed = module.kernel("gain").on({90}).signature();
   EXPECT_EQ(&signature, &module.kernel("gain").signature());
-  EXPECT_EQ(to_string(placed), "gain(.u64, float, double)");
+  EXPECT_EQ(to_string(placed), "gain(float*, float, double)");
 }
 
 TEST(Lifetime, ALoopOverATemporarysParametersKeepsThem) {

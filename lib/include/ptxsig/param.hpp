@@ -34,8 +34,13 @@ struct PtxForm {
 struct Access {
   bool is_unused = false;
   bool is_written = false;   ///< The kernel stores through the pointer.
+  bool is_updated = false;   ///< It computes with what it loads, and stores results there. A lock file lacks this.
   std::uint16_t align = 0;   ///< What its widest access needs of the pointer; 0 where unknown.
   std::uint32_t stride = 0;  ///< In bytes, from one element to the next; 0 where unknown.
+
+  // Where the image has the instructions that prove the type and the store; 0 for none, and in a lock file.
+  std::uint64_t typed_at = 0;
+  std::uint64_t written_at = 0;
 };
 
 /// A parameter, as a kernel takes it or as a caller passes it.

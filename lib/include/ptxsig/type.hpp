@@ -82,6 +82,9 @@ struct Type {
   std::vector<const Type*> bases{};  ///< Direct or not. Their fields are among `fields`.
   const Type* tail = nullptr;        ///< The elements of a flexible array at a struct's end.
 
+  /// A struct of which `fields` has only those that a kernel's instructions use.
+  [[nodiscard]] bool is_partial() const noexcept { return kind == Kind::structure && evidence == Evidence::body; }
+
   /// Whether `name` identifies the type.
   [[nodiscard]] bool is_named() const noexcept { return !name.empty() && !name_is_alias; }
 };

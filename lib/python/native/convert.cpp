@@ -34,12 +34,15 @@ bool takes_address(const Type& type) {
   return type.kind == Kind::pointer || type.role == Role::word || type.role == Role::address;
 }
 
-bool has_members(const Type& type) { return type.kind == Kind::array || !type.fields.empty(); }
+bool has_members(const Type& type) { return type.kind == Kind::array || (!type.fields.empty() && !type.is_partial()); }
 
 // Nothing is known of it but its size, so a value that has bytes of its own can only be copied.
 bool is_only_bytes(const Type& type) {
   return !has_members(type) && (type.kind == Kind::structure || (type.kind == Kind::opaque && type.role != Role::word));
 }
+
+// A parameter of bytes may also be a half or a 128-bit integer.
+bool is_class(const Type& type) { return type.kind == Kind::structure && !type.is_partial(); }
 
 class Converter {
  public:
@@ -126,7 +129,7 @@ class Converter {
   static Value bytes_of_numpy(nb::handle object, const Type& type, bool is_array) {
     const nb::object dtype = object.attr("dtype");
     const bool is_number = !is_array && !contains("VS", nb::cast<std::string>(dtype.attr("kind")));
-    if (nb::cast<bool>(dtype.attr("hasobject")) || (is_number && type.kind == Kind::structure)) refuse(object, type);
+    if (nb::cast<bool>(dtype.attr("hasobject")) || (is_number && is_class(type))) refuse(object, type);
     if (!nb::cast<bool>(dtype.attr("isnative"))) throw Error(ErrorCode::value, "the value is not little-endian");
     return Value::Raw{buffer_bytes(object.attr("tobytes")())};
   }
@@ -158,7 +161,7 @@ class Converter {
   Value from_ctypes_scalar(nb::handle object, const Type& type) {
     if (is_instance(object, "ctypes", "c_char_p") || is_instance(object, "ctypes", "c_wchar_p"))
       return address_of({.on_device = false}, type);
-    if (type.kind == Kind::structure) refuse(object, type);
+    if (is_class(type)) refuse(object, type);
     return is_only_bytes(type) ? Value::Raw{buffer_bytes(object)} : convert(object.attr("value"), type);
   }
 

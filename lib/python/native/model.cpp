@@ -37,6 +37,7 @@ void bind_types(nb::module_& module) {
       .def_prop_ro("format", [](const Type& self) { return str_or_none(to_string(self.format)); })
       .def_prop_ro("role", [](const Type& self) { return str_or_none(to_string(self.role)); })
       .def_prop_ro("element", [](const Type& self) { return self.element; })
+      .def_prop_ro("partial", &Type::is_partial)
       .def_ro("fields", &Type::fields)
       .def_prop_ro("enumerators",
                    [](const Type& self) {
@@ -55,6 +56,7 @@ void bind_model(nb::module_& module) {
       .def_prop_ro("name", [](const Param& self) { return str_or_none(self.name); })
       .def_prop_ro("type", [](const Param& self) { return self.type.get(); })
       .def_prop_ro("ptx_type", [](const Param& self) { return str_or_none(self.ptx.type.name); })
+      .def_prop_ro("unused", [](const Param& self) { return self.access.is_unused; })
       .def_ro("offset", &Param::offset)
       .def_ro("size", &Param::size)
       .def_prop_ro("align", [](const Param& self) { return unless_zero(self.align); })

@@ -53,7 +53,7 @@ def _dtype_of(type_: Type) -> np.dtype[Any]:
         return np.dtype(code)
     if type_.kind == "array" and type_.element is not None:
         return np.dtype((_dtype_of(type_.element), (type_.count,)))
-    fields = type_.fields
+    fields = [] if type_.partial else type_.fields
     has_distinct_names = len({field.name or index for index, field in enumerate(fields)}) == len(fields)
     if fields and has_distinct_names and not any(field.bit_width for field in fields):
         return _record([(field.name, field.offset, field.type) for field in fields], type_.size)

@@ -90,12 +90,14 @@ Arguments& Arguments::set(std::size_t index, const Value& value) {
 
 Arguments& Arguments::set(std::size_t index, const DeviceArray& array) {
   Slot& slot = unset_slot(index);
-  const Type& type = *kernel_.params()[index].type;
+  const Param& param = kernel_.params()[index];
+  const Type& type = *param.type;
   if (array.on_device && slot.accepted_element != array.element) {
     require_fit(kernel_, index, pointer_for(type, array));
     slot.accepted_element = array.element;
   }
-  if (const char* fault = array_fault(type, array)) refuse(kernel_, index, ErrorCode::value, fault);
+  if (const char* fault = array_fault(type, array, param.evidence == Evidence::body ? &param.access : nullptr))
+    refuse(kernel_, index, ErrorCode::value, fault);
   return store(index, array.address);
 }
 

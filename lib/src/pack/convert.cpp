@@ -152,7 +152,7 @@ void convert(const Type& type, const Value& value, std::span<std::byte> out) {
     std::memcpy(out.data(), &bits, out.size());
   } else if (type.kind == Kind::floating && type.format != FloatFormat::none) {
     convert_float(type, value, out);
-  } else if (type.kind == Kind::array || !type.fields.empty() ||
+  } else if (type.kind == Kind::array || (!type.fields.empty() && !type.is_partial()) ||
              (type.kind == Kind::structure && type.size <= 1 && is_empty_list(value))) {
     convert_list(type, value, out);
   } else {

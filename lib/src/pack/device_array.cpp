@@ -26,9 +26,11 @@ TypeRef pointer_for(const Type& expected, const DeviceArray& array) {
   return pointer_to(is_storage ? nullptr : array.element, false, sizeof array.address);
 }
 
-const char* array_fault(const Type& expected, const DeviceArray& array) noexcept {
+const char* array_fault(const Type& expected, const DeviceArray& array, const Access* body) noexcept {
   if (!array.on_device) return "the array is in host memory; copy it to the GPU";
   if (!array.contiguous) return "the array is not contiguous in C order, and the kernel gets only its address";
+  if (body != nullptr)
+    return array.read_only && body->is_written ? "the array is read-only, and the kernel writes to it" : nullptr;
   if (expected.kind != Kind::pointer || !expected.element) return nullptr;
   if (array.read_only && !expected.read_only && !expected.element->name_is_alias) {
     return "the array is read-only, and the kernel may write to it";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ptxsig/param.hpp"
 #include "ptxsig/value.hpp"
 
 // Whether a framework's array may be passed for a pointer.
@@ -8,7 +9,8 @@ namespace ptxsig {
 // The pointer type that the array counts as, where `expected` is wanted.
 TypeRef pointer_for(const Type& expected, const DeviceArray& array);
 
-// What is wrong with the array apart from its type; null for nothing.
-const char* array_fault(const Type& expected, const DeviceArray& array) noexcept;
+// What is wrong with the array apart from its type; null for nothing. `body` is given where the type comes from
+// the kernel's instructions.
+const char* array_fault(const Type& expected, const DeviceArray& array, const Access* body = nullptr) noexcept;
 
 }  // namespace ptxsig

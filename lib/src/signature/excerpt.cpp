@@ -44,6 +44,12 @@ Excerpt ptx_excerpt(const Side& side, std::size_t index, Location location) {
   return {.label = {}, .location = std::move(location), .text = text};
 }
 
+Excerpt instruction_excerpt(const Image& image, std::uint64_t position) {
+  const Bytes content = image.content();
+  const std::string_view rest = content.view.substr(position, 200);
+  return {.location = image.locate(position), .text = replaced(rest.substr(0, rest.find_first_of(";\n")), "\t", "")};
+}
+
 void add_fields(const Side& side, std::optional<std::size_t> index, std::vector<Excerpt>& excerpts) {
   if (!index) return;
   const Type* type = side.params[*index].type.get();
@@ -85,6 +91,12 @@ Finding param_finding(Rule rule, const Side& kernel, std::optional<std::size_t> 
   const Param* expected = kernel_index ? &kernel.params[*kernel_index] : nullptr;
   const bool shows_ptx = expected != nullptr && kernel.definition != nullptr && rule != Rule::param_count;
   if (shows_ptx) finding.excerpts.push_back(ptx_excerpt(kernel, *kernel_index, finding.location));
+  if (shows_ptx && expected->evidence == Evidence::body) {
+    const std::uint64_t proof = rule == Rule::param_const ? expected->access.written_at : expected->access.typed_at;
+    const bool needs_proof = rule != Rule::param_size && rule != Rule::param_align && proof != 0;
+    if (needs_proof)
+      finding.location = finding.excerpts.emplace_back(instruction_excerpt(*kernel.definition->image, proof)).location;
+  }
   if (!shows_ptx || expected->evidence != Evidence::ptx) {
     finding.excerpts.push_back(list_excerpt(kernel, kernel_index));
     if (!shows_ptx) finding.excerpts.back().location = finding.location;

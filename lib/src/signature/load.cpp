@@ -114,11 +114,17 @@ void read_packed(Loading& input, std::size_t index, Scratch& scratch) {
     image.unit = packed.unit;
     // Only the fatbin knows that a cubin is for a family.
     if (image.kind == ImageKind::cubin && packed.target) image.target = packed.target;
-    image.content = [packed, file = input.content]() -> Bytes {
+    image.content = [packed, file = input.content, identity = std::make_shared<const char>()]() -> Bytes {
       const auto owner = unchanged(file).owner;
       if (packed.compression == binary::Compression::none) return {packed.payload, owner};
-      const auto own = std::make_shared<Scratch>();
-      return {own->unpacked(packed), own};
+      // An image's kernels are mostly described in a row, so each thread keeps the last one that it unpacked.
+      thread_local std::pair<std::shared_ptr<const void>, Bytes> last;
+      if (last.first != identity) {
+        last = {};
+        const auto own = std::make_shared<Scratch>();
+        last = {identity, {own->unpacked(packed), own}};
+      }
+      return last.second;
     };
   }
 }

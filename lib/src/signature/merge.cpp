@@ -50,6 +50,7 @@ Signature describe(const Definition& definition, Arch gpu, Host host) {
     param.type = std::move(symbol.types[i]);
     if (param.type->kind == Kind::pointer || !param.type->name_is_alias) param.evidence = Evidence::symbol;
   }
+  if (symbol.types.empty()) add_evidence_from_body(definition, signature.params);
   apply_offsets(signature, definition, offsets_of(definition, gpu));
   return signature;
 }
@@ -57,7 +58,9 @@ Signature describe(const Definition& definition, Arch gpu, Host host) {
 void merge(std::span<Param> known, std::span<const Param> given) {
   for (std::size_t i = 0; i < known.size(); ++i) {
     Param& param = known[i];
-    const TypeRef type = merged(param.type, given[i].type);
+    // A body shows what is done with the bytes, and a declaration what they are.
+    const bool is_declared_now = param.evidence == Evidence::body && given[i].type->kind != Kind::opaque;
+    const TypeRef type = is_declared_now ? given[i].type : merged(param.type, given[i].type);
     const bool adds_name = !given[i].name.empty() && (param.name.empty() || param.evidence < Evidence::source ||
                                                       given[i].evidence < Evidence::source);
     if (adds_name || type != param.type || given[i].evidence >= Evidence::source) {

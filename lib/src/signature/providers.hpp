@@ -10,6 +10,9 @@ namespace ptxsig {
 // What a declaration alone proves.
 Param param_from_declaration(const Definition& definition, const DeclaredParam& declared);
 
+// Types those of the kernel's parameters that have only a declaration, where its instructions prove something.
+void add_evidence_from_body(const Definition& definition, std::span<Param> params);
+
 struct SymbolEvidence {
   std::string name;
   bool is_mangled = false;

@@ -5,6 +5,7 @@
 
 #include "ptxsig/limits.hpp"
 #include "support/text.hpp"
+#include "types/judge_body.hpp"
 #include "types/judge_names.hpp"
 #include "types/member_walk.hpp"
 
@@ -50,6 +51,7 @@ std::string_view to_string(Doubt doubt) noexcept {
     case Doubt::integer_or_address: return "nothing shows whether it is an integer or a pointer, or what it points to";
     case Doubt::pointee: return "nothing shows what it points to";
     case Doubt::untyped_address: return "`void*`, or an address in an integer, has no pointee type to compare";
+    case Doubt::use_only: return "the kernel's instructions show too little of the type";
     case Doubt::name_only: return "one side has only the type's name, and no fields or enumerators to compare";
     case Doubt::loose_name: return "the type's name leaves out a namespace or a template argument's value";
     case Doubt::enum_or_class: return "nothing shows that it is an enum";
@@ -97,6 +99,7 @@ Verdict Judge::params(const Param& kernel, const Param& caller) {
   if (size_is_known && kernel.size != caller.size) return {Rule::param_size};
   if (kernel.align != 0 && caller.align != 0 && kernel.align != caller.align) return {Rule::param_align};
   if (!size_is_known && given.name_is_alias) return {.doubt = Doubt::template_parameter};
+  if (kernel.evidence == Evidence::body || caller.evidence == Evidence::body) return judge_body(kernel, caller);
   return from_the_top([&] { return values(*kernel.type, given).verdict; });
 }
 

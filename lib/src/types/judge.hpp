@@ -18,6 +18,7 @@ enum class Doubt : std::uint8_t {
   integer_or_address,
   pointee,
   untyped_address,
+  use_only,
   name_only,
   loose_name,
   enum_or_class,

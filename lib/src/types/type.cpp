@@ -105,7 +105,9 @@ std::string to_string(const Type& type) {
   if (type.role == Role::word) return fmt::format("{}-bit integer or address", type.size * 8);
   switch (type.kind) {
     case Kind::pointer:
-      return "pointer";
+      return type.element != nullptr && type.element->kind == Kind::integer
+                 ? fmt::format("pointer to {}s", to_string(*type.element))
+                 : "pointer";
     case Kind::integer:
       return fmt::format("{}-bit integer", type.size * 8);
     case Kind::structure:

@@ -86,6 +86,8 @@ class PieceWriter {
           .field_if_set("lanes", declared.lanes > 1 ? declared.lanes : 0);
       if (declared.points_to != Space::none) json.key("ptr").literal(to_string(declared.points_to));
       json.field("offset", param.offset).field("size", param.size).field_or_null("align", param.align);
+      json.field_if_set("unused", param.access.is_unused).field_if_set("written", param.access.is_written);
+      json.field_if_set("access_align", param.access.align).field_if_set("stride", param.access.stride);
       json.key("host").raw(host_text(param)).end_object();
     }
     json.end_array();

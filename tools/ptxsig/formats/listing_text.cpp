@@ -49,15 +49,15 @@ void add_field_rows(Table& table, const Param& param) {
   for (const Field& field : param.type->fields) {
     table << "" << fmt::format("+{}", field.offset)
           << (field.bit_width != 0 ? fmt::format(":{}", field.bit_width) : std::to_string(field.type->size));
-    table << "" << "" << "" << "" << fmt::format(".{}", field.name) << to_string(*field.type);
+    table << "" << "" << "" << "" << (field.name.empty() ? "" : '.' + field.name) << to_string(*field.type);
   }
 }
 
 void add_row(Table& table, std::string_view number, const Param& param) {
   table << number << (param.offset ? std::to_string(*param.offset) : "?") << std::to_string(param.size)
         << number_or(param.align, "");
-  table << to_string(param.ptx, param.align) << to_string(direction(*param.type)) << to_string(param.evidence)
-        << elided(param.name, 28);
+  table << to_string(param.ptx, param.align) << (param.access.is_unused ? "unused" : to_string(direction(*param.type)))
+        << to_string(param.evidence) << elided(param.name, 28);
   table << (param.type->name.empty() ? fmt::format("({})", to_string(*param.type)) : param.type->name);
   add_field_rows(table, param);
 }

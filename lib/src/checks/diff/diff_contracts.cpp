@@ -17,6 +17,8 @@ using PlacedKernel = Placed<KernelContract>;
 using PlacedVariable = Placed<VariableContract>;
 
 bool have_same_evidence(const Param& a, const Param& b) {
+  if (a.evidence == Evidence::body || b.evidence == Evidence::body)
+    return std::max(a.evidence, b.evidence) == Evidence::body;
   return a.evidence == b.evidence && a.type->kind == b.type->kind && a.type->role == b.type->role &&
          a.type->name == b.type->name;
 }

@@ -86,8 +86,8 @@ class LockReader {
     param.type = types_.read(object, param.evidence);
     param.name = object.text("name");
     param.align = object.has("aligned") ? read_alignment(json_, object, "aligned") : param.type->align;
-    param.access = {object.truth("unused"), object.truth("written"), object.number<std::uint16_t>("access_align"),
-                    object.number<std::uint32_t>("stride")};
+    param.access = {object.truth("unused"), object.truth("written"), false,
+                    object.number<std::uint16_t>("access_align"), object.number<std::uint32_t>("stride")};
     object.finish();
     if (param.type->size > limits::parameter_bytes) json_.damaged("a parameter is larger than the limit");
     // Only a texture reference has no size, and it has no name either.

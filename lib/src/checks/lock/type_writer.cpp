@@ -21,7 +21,8 @@ bool stands_in_table(const Type& type) {
 // An unnamed type goes by its first member, which other types' coming and going does not change.
 std::string label_of(const Type& type) {
   std::string label = cxx::stable_name(type.name);
-  if (label.empty()) label = fmt::format("{{{}...}}", type.fields.empty() ? "" : type.fields.front().name + ", ");
+  if (label.empty())
+    label = fmt::format("{{{}...}}", type.fields.empty() || type.is_partial() ? "" : type.fields.front().name + ", ");
   return replaced(valid_utf8(label), "#", "_");
 }
 
