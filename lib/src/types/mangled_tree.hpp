@@ -144,6 +144,7 @@ class MangledParser : public itanium::AbstractManglingParser<MangledParser, Node
   [[nodiscard]] const std::vector<const char*>& internal_marks() const noexcept { return internal_marks_; }
 
   // Every recursion of the grammar passes through one of these, or of the three after them.
+// NOLINTBEGIN(bugprone-macro-parentheses): it defines a method.
 #define PTXSIG_BOUNDED(method)                                  \
   template <class... Arguments>                                 \
   Node* method(Arguments... arguments) {                        \
@@ -156,6 +157,7 @@ class MangledParser : public itanium::AbstractManglingParser<MangledParser, Node
   PTXSIG_BOUNDED(parseTemplateArg)
   PTXSIG_BOUNDED(parseTemplateParamDecl)
 #undef PTXSIG_BOUNDED
+  // NOLINTEND(bugprone-macro-parentheses)
 
   template <class... Arguments>
   Node* parseEncoding(Arguments... arguments) {
