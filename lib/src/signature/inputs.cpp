@@ -18,7 +18,7 @@ namespace {
 
 bool may_hold_device_code(std::string_view path) {
   constexpr std::array<std::string_view, 6> endings{".ptx", ".cubin", ".fatbin", ".o", ".a", ".so"};
-  const std::string name = lower_case(path.substr(path.rfind('/') + 1));
+  const std::string name = lower_case(file_name(path));
   return contains(name, ".so.") ||
          std::ranges::any_of(endings, [&](std::string_view ending) { return name.ends_with(ending); });
 }

@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 #include <string>
+#include <string_view>
 #include <vector>
 
 // Listing folders, and naming files relative to one.
@@ -17,6 +18,8 @@ struct FolderContent {
 };
 
 FolderContent list_folder(const std::string& folder);
+
+inline std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 bool is_folder(const std::string& path);
 

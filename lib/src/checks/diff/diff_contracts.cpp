@@ -76,6 +76,10 @@ class ContractDiff {
     return {old.live ? old.live->source() : before_.lock_name};
   }
 
+  [[nodiscard]] bool left_a_file_that_remains(std::string_view old_path, std::string_view new_path) const {
+    return old_path != new_path && new_by_path_.contains(old_path);
+  }
+
   template <class Item>
   void report_places(const Namesakes<Item>& group, std::string_view noun, Rule removed, Rule added) {
     const auto report = [&](Rule rule, const Item& item, std::string_view text, Location where) {
@@ -86,7 +90,7 @@ class ContractDiff {
       report(removed, *was.item, "is gone; it was in " + was.module->path, successor_of(*was.module));
     for (const auto& is : group.after) report(added, *is.item, "is new in " + is.module->path, location_of(is));
     for (const auto& [was, is] : group.pairs) {
-      if (was.path == is.path || !new_by_path_.contains(was.path)) continue;
+      if (!left_a_file_that_remains(was.path, is.path)) continue;
       report(Rule::kernel_moved, *is.item, fmt::format("moved from {} to {}", was.module->path, is.module->path),
              location_of(is));
     }
@@ -107,7 +111,7 @@ class ContractDiff {
     has_same_evidence_ = has_same_evidence_ && std::ranges::equal(before.params, after.params, have_same_evidence);
 
     // A kernel that moved says nothing of the module that it left.
-    const bool has_moved = was.path != is.path && new_by_path_.contains(was.path);
+    const bool has_moved = left_a_file_that_remains(was.path, is.path);
     const ModulePair modules(was.module, is.module);
     if (!has_moved && known_pairs_.insert(modules).second) module_pairs_.push_back(modules);
     if (before.codes == after.codes) return;

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "signature/pairing.hpp"
+#include "support/folders.hpp"
 #include "support/matching.hpp"
 #include "support/text.hpp"
 #include "types/stable_name.hpp"
@@ -83,7 +84,7 @@ void pair_by(Namesakes<Item>& group, Shared shared) {
     for (const Placed<Item>& placed : std::exchange(group.*side, {})) {
       std::array<std::string_view, 3> key{};
       if (shared.place == Shared::Place::path) key[0] = placed.path;
-      if (shared.place == Shared::Place::file_name) key[0] = placed.path.substr(placed.path.rfind('/') + 1);
+      if (shared.place == Shared::Place::file_name) key[0] = file_name(placed.path);
       if (shared.unit) key[1] = placed.item->unit;
       if (shared.identity) key[2] = placed.item->identity();
       // Among those of no known unit, a symbol says more.

@@ -37,6 +37,7 @@ struct Content {
 
   [[nodiscard]] bool is_from_scalar() const noexcept { return kind == Kind::scalar || kind == Kind::offset_scalar; }
   [[nodiscard]] bool is_plain_number() const noexcept { return kind == Kind::constant || kind == Kind::number; }
+  [[nodiscard]] std::uint32_t known_factor() const noexcept { return is_plain_number() ? factor : 1; }
   friend bool operator==(const Content&, const Content&) = default;
 };
 
@@ -128,6 +129,10 @@ class Flow {
 
   [[nodiscard]] std::uint64_t position() const { return static_cast<std::uint64_t>(now_.start - program_.text.data()); }
 
+  [[nodiscard]] Meaning float_here(FloatFormat format) const {
+    return {Meaning::Kind::floating, format, size_of(format), position()};
+  }
+
   std::optional<std::uint32_t> param_named(std::string_view name) {
     constexpr std::string_view infix = "_param_";
     constexpr std::string_view old_prefix = "__cudaparm_";
@@ -171,8 +176,7 @@ class Flow {
 
   // Only an instruction that takes the whole value shows what it is.
   void take_as(const Content& content, Meaning::Kind kind, OperandType type) {
-    if (content.kind == Holds::from_shared && kind == Meaning::Kind::floating)
-      shared_.add({kind, type.format, size_of(type.format), position()});
+    if (content.kind == Holds::from_shared && kind == Meaning::Kind::floating) shared_.add(float_here(type.format));
     if ((content.kind != Holds::scalar && content.kind != Holds::loaded) || content.size != type.size) return;
     ScalarUse& use = uses_.scalars[content.source];
     const std::uint8_t size = kind == Meaning::Kind::floating ? size_of(type.format) : type.size;
@@ -201,6 +205,12 @@ class Flow {
     use.stride = std::gcd(use.stride, address.factor);
     use.align = std::max(use.align, static_cast<std::uint16_t>(now_.opcode.type.size * now_.opcode.lanes));
     return &use;
+  }
+
+  ScalarUse* access_to_write() {
+    ScalarUse* use = access();
+    if (use != nullptr && use->written_at == 0) use->written_at = position();
+    return use;
   }
 
   void load_param() {
@@ -243,15 +253,14 @@ class Flow {
   }
 
   void store() {
-    ScalarUse* use = access();
-    if (use != nullptr && use->written_at == 0) use->written_at = position();
+    ScalarUse* use = access_to_write();
     for (const Operand& operand : now_.operands) {
       if (operand.place != 1) continue;
       const Content value = content_of(operand);
       escape(value);
       if (use == nullptr || value.kind != Holds::computed || value.size != now_.opcode.type.size) continue;
       use->stores_results = true;
-      use->pointee.add({Meaning::Kind::floating, value.format, size_of(value.format), position()});
+      use->pointee.add(float_here(value.format));
     }
   }
 
@@ -265,12 +274,9 @@ class Flow {
 
   void atomic() {
     const OperandType type = now_.opcode.type;
-    if (ScalarUse* use = access()) {
-      if (use->written_at == 0) use->written_at = position();
-      if (type.format != FloatFormat::none) {
-        use->pointee.add({Meaning::Kind::floating, type.format, size_of(type.format), position()});
-        use->computes_with_elements = use->stores_results = true;
-      }
+    if (ScalarUse* use = access_to_write(); use != nullptr && type.format != FloatFormat::none) {
+      use->pointee.add(float_here(type.format));
+      use->computes_with_elements = use->stores_results = true;
     }
     const Content value = source(now_.operands.size() - 1);
     escape(value);
@@ -366,7 +372,7 @@ class Flow {
       take_as(source(i), Meaning::Kind::floating, from);
     if (to.format != FloatFormat::none) return give({Holds::computed, to.format, to.size});
     if (to.size >= from.size && from.size >= program_.pointer_size) return other();
-    give({.kind = Holds::number, .factor = value.is_plain_number() ? value.factor : 1});
+    give({.kind = Holds::number, .factor = value.known_factor()});
   }
 
   // One of two, where the other says nothing against it.
@@ -393,8 +399,7 @@ class Flow {
 
   Content sum(const Content& a, const Content& b) {
     if (now_.opcode.result.size < program_.pointer_size || (a.is_plain_number() && b.is_plain_number())) {
-      const auto factor = [](const Content& part) { return part.is_plain_number() ? part.factor : 1; };
-      return {.kind = Holds::number, .factor = std::gcd(factor(a), factor(b))};
+      return {.kind = Holds::number, .factor = std::gcd(a.known_factor(), b.known_factor())};
     }
     // Either part may be the address, unless one is known to be, or the other is known not to be.
     const auto is_base = [](const Content& part, const Content& rest) {
@@ -425,8 +430,8 @@ class Flow {
         b.kind == Holds::constant && (!last.name.empty() || last.number < 2 || last.number > largest_scale);
     if (!may_hash || a.size < program_.pointer_size) take_as_integer(a);
     if (a.kind != Holds::constant) take_as_integer(b);
-    const auto factor = [](const Content& part) { return std::uint64_t{part.is_plain_number() ? part.factor : 1}; };
-    return {.kind = Holds::number, .factor = as_factor(factor(a) * factor(b))};
+
+    return {.kind = Holds::number, .factor = as_factor(std::uint64_t{a.known_factor()} * b.known_factor())};
   }
 
   void shift_left() {
@@ -436,8 +441,7 @@ class Flow {
     if (!count.name.empty() || count.number < 0 || count.number > 20) return other();
     // An index that is scaled. A wider shift packs bits.
     if (count.number <= largest_element && value.size == 8) take_as_integer(value);
-    give({.kind = Holds::number,
-          .factor = as_factor(std::uint64_t{value.is_plain_number() ? value.factor : 1} << count.number)});
+    give({.kind = Holds::number, .factor = as_factor(std::uint64_t{value.known_factor()} << count.number)});
   }
 
   // Addresses are compared too, but not with an index.

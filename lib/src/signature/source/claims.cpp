@@ -5,6 +5,7 @@
 #include <map>
 
 #include "signature/check_prototype.hpp"
+#include "support/folders.hpp"
 #include "support/matching.hpp"
 #include "support/text.hpp"
 #include "types/demangle.hpp"
@@ -21,8 +22,6 @@ struct Namesakes {
   std::map<UnitKey, std::vector<Kernel>> units;  // With what the files so far have said of each kernel.
   std::map<const Declarations*, Overloads> files;
 };
-
-std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 // How much of its name a build took from a source file: a.cu becomes a.ptx, a.cu.o or a_sm90.cubin. 0 for none.
 std::size_t shared_stem(std::string_view source, const Definition& definition) {
