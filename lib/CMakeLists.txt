@@ -22,13 +22,15 @@ add_dependencies(ptxsig_objects ptxsig_layers)
 # RapidJSON 1.1.0's document.h has an ill-formed member that is never used, and that clang rejects from version 19 on.
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 19)
   set_source_files_properties(
-    src/checks/accept.cpp src/checks/lock/lock_reader.cpp src/checks/lock/type_reader.cpp src/checks/stored_json.cpp
+    src/checks/accept.cpp src/checks/lock/lock_reader.cpp src/checks/lock/type_reader.cpp src/support/stored_json.cpp
+    src/toolchain/compile_commands.cpp
+
     PROPERTIES COMPILE_OPTIONS "-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20")
 endif()
 
 # It also compares a null pointer plus an offset before its first allocation.
 if(PTXSIG_SANITIZE MATCHES undefined)
-  set_property(SOURCE src/checks/stored_json.cpp src/support/json_writer.cpp APPEND
+  set_property(SOURCE src/support/stored_json.cpp src/support/json_writer.cpp APPEND
                PROPERTY COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 endif()
 

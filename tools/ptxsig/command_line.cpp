@@ -110,6 +110,8 @@ class Builder {
   Builder& source() {
     return list("--source", options_.request.sources, "SRC",
                 "A .cu file or header that declares the kernels; may be repeated")
+        .text("-p", options_.request.options.compile.build_folder, "DIR",
+              "Take sources and their flags from DIR/compile_commands.json")
         .choice("--host", "linux|windows", "The platform whose C types are meant", &options_.request.options.host);
   }
 
@@ -128,6 +130,7 @@ class Builder {
   Builder& compiling() {
     CompileOptions& compile = options_.request.options.compile;
     app_.option_defaults()->group("For CUDA source");
+    app_.add_flag_callback("--no-cache", [&] { compile.use_cache = false; }, "Compile anew, and keep nothing on disk");
     return choice("--compiler", "auto|nvcc|nvrtc", "What compiles a .cu file; auto prefers nvcc", &compile.compiler)
         .list("--instantiate", compile.instantiate, "NAME", "A template kernel to compile, such as 'add<float>'")
         .list("-I", compile.include_folders, "FOLDER", "A folder to search for headers")
@@ -184,7 +187,7 @@ constexpr auto definitions = std::to_array<Definition>({
      [](Builder& add, Options& options) {
        add.files("FILE", false)
            .list("VALUE", options.values, "",
-                 "After --, one for each parameter: -3, 0x7f00, 2.5, true, {1,2,3} or hex:00ff");
+                 "After --, one for each parameter: -3, 0x7f00, 2.5, true, an enumerator, {1,2,3} or hex:00ff");
        add.kernel().prototype().source().arch(lays_out).format("text|json|hex").compiling();
      }},
     {"snapshot", snapshot, "Write the kernels' signatures to a lock file",

@@ -9,9 +9,11 @@
 // Compiling CUDA source to a module.
 namespace ptxsig {
 
+/// The module has the names and types of its source, which a second build with debug information gives.
 struct Compilation {
   Module module;
   std::string compiler;  ///< Which one ran: "NVRTC 13.0".
+  Findings doubts{};     ///< A note where that second build failed.
 };
 
 [[nodiscard]] PTXSIG_API Compilation compile_file(const std::string& path, const CompileOptions& options = {});

@@ -21,10 +21,16 @@ struct CompileOptions {
   std::vector<std::string> instantiate{};   ///< "add<double>"
   std::vector<std::string> flags{};         ///< Handed to the compiler as they are.
   std::vector<std::string> python_paths{};  ///< More site-packages folders in which to look for NVIDIA's wheels.
+  std::vector<std::string> pre_includes{};  ///< Headers to read before the source.
+
+  /// The folder of a compile_commands.json, or that file. It adds each file's own flags, and names source files.
+  std::string build_folder{};
+
+  bool use_cache = true;  ///< Keeps what was compiled on disk, for as long as nothing that went into it changes.
 };
 
 struct SourceOptions {
-  CompileOptions compile{};  ///< Its include folders, defines and standard apply.
+  CompileOptions compile{};  ///< The architecture is that of the modules.
   Host host = Host::linux_gnu;
   std::vector<std::string> type_names{};  ///< Types to look up for `Source::types`.
 };

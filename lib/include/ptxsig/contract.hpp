@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ptxsig/module.hpp"
+#include "ptxsig/source.hpp"
 
 // Lock files and accept files.
 namespace ptxsig {
@@ -23,6 +23,9 @@ class PTXSIG_API Contract {
   /// Modules are named by their paths relative to `folder`, which is the lock file's.
   [[nodiscard]] static Contract of(std::span<const Module> modules, const std::string& folder = ".",
                                    const Refiner& refine = {});
+
+  /// With what `source` says of the kernels and variables.
+  [[nodiscard]] static Contract of(std::span<const Module> modules, const std::string& folder, const Source& source);
 
   [[nodiscard]] static Contract read(const std::string& lock_path);
   [[nodiscard]] static Contract parse(std::string_view lock_text, const std::string& name);

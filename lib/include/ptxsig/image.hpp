@@ -60,6 +60,7 @@ struct DeviceFunction {
 
 enum class ImageKind : std::uint8_t { ptx, cubin };
 
+class DebugSource;
 class LineIndex;
 
 /// A translation unit, of which a file may hold many. Its images are builds of the same code: one fatbin.
@@ -78,7 +79,8 @@ struct PTXSIG_API Image {
   Version version;  ///< Of PTX.
   Version toolkit;  ///< The CUDA release that assembled a cubin.
   Arch target;
-  std::uint8_t address_size = 0;  ///< 32, 64, or 0 where it is not stated.
+  std::uint16_t compiled_for = 0;  ///< Of a cubin, the virtual architecture's number, where it records one.
+  std::uint8_t address_size = 0;   ///< 32, 64, or 0 where it is not stated.
   std::vector<Entry> entries;
   std::vector<Variable> variables;
   std::vector<DeviceFunction> functions;
@@ -87,6 +89,7 @@ struct PTXSIG_API Image {
   /// The bytes that hold the image. A compressed one is unpacked on each call.
   std::function<Bytes()> content;
   std::shared_ptr<const LineIndex> lines;
+  std::shared_ptr<const DebugSource> debug;  ///< Null where it has no debug information.
 
   /// Only a text file has lines and columns.
   [[nodiscard]] Location locate(std::uint64_t position) const;
@@ -104,6 +107,9 @@ struct UnreadImage {
   std::string reason;
   Arch target;
 };
+
+/// Whether a variable comes from a compiler or from the toolkit's headers, and is nothing that callers look up.
+[[nodiscard]] PTXSIG_API bool is_toolkit_variable(std::string_view symbol);
 
 [[nodiscard]] PTXSIG_API std::string_view to_string(Linkage linkage) noexcept;
 [[nodiscard]] PTXSIG_API std::string_view to_string(ImageKind kind) noexcept;

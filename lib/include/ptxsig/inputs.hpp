@@ -14,7 +14,7 @@ using Input = std::variant<std::string, Module>;
 
 struct Inputs {
   std::vector<Module> modules;
-  Findings passed_over;  ///< Names what the folders hold besides, with one finding for each cause.
+  Findings passed_over;  ///< What the folders hold besides, by cause, and types that a compiler did not give.
   std::string compiler;  ///< Empty where nothing was compiled.
 };
 

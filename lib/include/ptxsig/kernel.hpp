@@ -89,9 +89,7 @@ class PTXSIG_API Kernel {
   friend const KernelState& kernel_state(const Kernel& kernel) noexcept;
 
   friend Kernel for_any_unit(const Kernel& kernel);
-
-  // Another kernel of the same module.
-  [[nodiscard]] Kernel derived(KernelState state) const;
+  friend Kernel derived(const Kernel& from, KernelState state);
 
   std::shared_ptr<const KernelState> state_;
   const Signature* signature_;

@@ -17,6 +17,11 @@ inline constexpr std::size_t fields_per_type = std::size_t{1} << 16;
 inline constexpr std::uint64_t stream_bytes = std::uint64_t{1} << 29;
 inline constexpr std::uint64_t unpacked_image_bytes = std::uint64_t{1} << 29;
 
+// Debug information past these is not used.
+inline constexpr std::uint32_t debug_entries = std::uint32_t{1} << 24;
+inline constexpr std::size_t debug_abbreviations = std::size_t{1} << 20;
+inline constexpr std::uint64_t debug_type_bytes = std::uint64_t{1} << 28;  ///< Of memory, for one image's types.
+
 // What lies past these in one parameter's types is `not-checked`: pointers followed and members entered, one within the
 // other, and members compared one by one.
 inline constexpr std::size_t type_depth = 1024;

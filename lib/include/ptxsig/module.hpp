@@ -35,6 +35,9 @@ struct VariableRef {
   const Variable* variable = nullptr;
 };
 
+/// Null unless the image has debug information, or was compiled here. See also `Source::type_of`.
+[[nodiscard]] PTXSIG_API TypeRef type_of(const VariableRef& variable);
+
 struct ModuleState;
 
 /// The device code in one file. Immutable, cheap to copy and safe to share between threads.

@@ -15,10 +15,14 @@ struct Request {
   std::vector<std::string> sources{};
   SourceOptions options{};
   Arch gpu{};
+
+  [[nodiscard]] bool has_sources() const noexcept { return !sources.empty() || !options.compile.build_folder.empty(); }
 };
 
-/// The kernel, laid out for the GPU, with the names and types that the sources and the prototype add.
-[[nodiscard]] PTXSIG_API Kernel resolve(const Module& module, const Request& request);
+/// The kernel, laid out for the GPU, with the names and types that the sources and the prototype add. `doubts`
+/// gets those of the sources.
+
+[[nodiscard]] PTXSIG_API Kernel resolve(const Module& module, const Request& request, Findings* doubts = nullptr);
 
 /// Empty where the request has no sources. Throws where they declare no kernel of the modules.
 [[nodiscard]] PTXSIG_API std::optional<Source> read_sources(std::span<const Module> modules, const Request& request);

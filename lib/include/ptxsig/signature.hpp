@@ -44,9 +44,6 @@ struct Definition {
 /// The source name of a kernel's or variable's symbol; the symbol itself where it is not mangled.
 [[nodiscard]] PTXSIG_API std::string source_name(std::string_view symbol);
 
-/// Whether a variable comes from a compiler or from the toolkit's headers, and is nothing that callers look up.
-[[nodiscard]] PTXSIG_API bool is_toolkit_variable(std::string_view symbol);
-
 /// "scale(const float* x, bool)"
 [[nodiscard]] PTXSIG_API std::string to_string(const Signature& signature);
 

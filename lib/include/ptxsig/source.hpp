@@ -16,24 +16,39 @@ struct CheckReport {
   std::vector<std::string> undeclared;  ///< Kernels that the source does not declare.
 };
 
-/// The declarations in `.cu` files and C or C++ headers, as libclang reads them, paired with the kernels of some
-/// modules.
+/// The declarations in `.cu` files and C or C++ headers, paired with the kernels and variables of some modules. nvcc or
+/// NVRTC reads a `.cu` file for the modules' architectures, and libclang reads the rest.
 class PTXSIG_API Source {
  public:
+  /// `options.compile.build_folder` adds the files of that build.
   [[nodiscard]] static Source read(std::span<const std::string> paths, std::span<const Module> modules,
                                    const SourceOptions& options = {});
 
   /// Null where the source does not declare the kernel.
   [[nodiscard]] const Prototype* declaration_of(const Kernel& kernel) const;
 
-  /// The kernel with the source's names, types and fields. Throws `ErrorCode::mismatch` where they do not fit.
+  /// A kernel for each set of types that the source gives its builds: itself, unless they depend on the architecture.
+  [[nodiscard]] std::vector<Kernel> variants(const Kernel& kernel) const;
+
+  /// The kernel with the source's names, types and fields. Throws `ErrorCode::mismatch` where they do not fit, and
+  /// `ErrorCode::unknown_layout` where it has several variants.
   [[nodiscard]] Kernel refine(const Kernel& kernel) const;
+
+  /// Null where nothing gives it. Throws `ErrorCode::mismatch` where a declaration does not fit.
+  [[nodiscard]] TypeRef type_of(const VariableRef& variable) const;
 
   /// Checks these kernels against their declarations.
   [[nodiscard]] CheckReport check(std::span<const Kernel> kernels) const;
 
-  /// A note that names the modules' kernels that the source does not declare, and an error where that is all of them.
-  [[nodiscard]] Findings coverage() const;
+  /// Checks each `__constant__` and `__device__` variable that the source declares.
+  [[nodiscard]] Findings check_variables() const;
+
+  /// A note for each file that the compiler should have read and could not.
+  [[nodiscard]] const Findings& doubts() const noexcept;
+
+  /// Those doubts, a note that names the modules' kernels that the source does not declare, and an error where that is
+  /// all of them.
+  [[nodiscard]] const Findings& coverage() const noexcept;
 
   /// A `kernel-missing` error for each `__global__` function that no module has, and a warning for each other function
   /// that nearly has a kernel's name.

@@ -13,7 +13,7 @@
 
 namespace ptxsig {
 
-/// A number, raw bytes or a list of values, with no type yet. A parameter's type decides its bytes.
+/// A number, an enumerator, raw bytes or a list of values, with no type yet. A parameter's type decides its bytes.
 struct PTXSIG_API Value {
   struct Integer {
     std::uint64_t low = 0;  ///< With `high`, the magnitude.
@@ -32,6 +32,10 @@ struct PTXSIG_API Value {
     std::string bytes;
   };
 
+  struct Enumerator {
+    std::string name;  ///< "exact" or "Mode::exact"
+  };
+
   using List = std::vector<Value>;
 
   Value(bool truth) : content(truth) {}
@@ -39,6 +43,7 @@ struct PTXSIG_API Value {
   Value(Integer number) : content(number) {}
   Value(Real number) : content(number) {}
   Value(Raw raw) : content(std::move(raw)) {}
+  Value(Enumerator name) : content(std::move(name)) {}
   Value(List items) : content(std::move(items)) {}
   Value(const void*) = delete;  // Would become a bool.
 
@@ -50,10 +55,10 @@ struct PTXSIG_API Value {
     }
   }
 
-  /// Takes `-3`, `0x7f00`, `2.5`, `inf`, `true`, `{1,2,3}` or `hex:00ff`.
+  /// Takes `-3`, `0x7f00`, `2.5`, `inf`, `true`, an enumerator's name, `{1,2,3}` or `hex:00ff`.
   [[nodiscard]] static Value parse(std::string_view text);
 
-  std::variant<bool, Integer, Real, Raw, List> content;
+  std::variant<bool, Integer, Real, Raw, List, Enumerator> content;
 };
 
 /// A framework's array in GPU memory.

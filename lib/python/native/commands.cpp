@@ -60,10 +60,19 @@ Compiler compiler_named(std::string_view name) {
 void make_request(Request* request, std::string kernel, std::optional<std::string> proto, Strings sources,
                   const std::optional<std::string>& arch, std::string_view compiler, Strings instantiate,
                   Strings include, Strings define, std::string standard, Strings flags, std::string_view host,
-                  Strings python_paths) {
+                  Strings python_paths, std::string build, bool cache) {
   const Arch gpu = arch ? Arch::parse(*arch) : Arch{};
-  CompileOptions compile{compiler_named(compiler), std::move(include), std::move(define),      std::move(standard), gpu,
-                         std::move(instantiate),   std::move(flags),   std::move(python_paths)};
+  CompileOptions compile{compiler_named(compiler),
+                         std::move(include),
+                         std::move(define),
+                         std::move(standard),
+                         gpu,
+                         std::move(instantiate),
+                         std::move(flags),
+                         std::move(python_paths),
+                         {},
+                         std::move(build),
+                         cache};
   new (request)
       Request{std::move(kernel), std::move(proto), std::move(sources), {std::move(compile), host_named(host)}, gpu};
 }
@@ -105,7 +114,8 @@ void bind_commands(nb::module_& module) {
   using namespace nb::literals;
   nb::class_<Request>(module, "Request", nb::is_final())
       .def("__init__", make_request, "kernel"_a, "proto"_a.none(), "sources"_a, "arch"_a.none(), "compiler"_a,
-           "instantiate"_a, "include"_a, "define"_a, "std"_a, "flags"_a, "host"_a, "python_paths"_a);
+           "instantiate"_a, "include"_a, "define"_a, "std"_a, "flags"_a, "host"_a, "python_paths"_a, "build"_a,
+           "cache"_a);
   module.def("parse", [](const nb::bytes& data, const Request& request) {
     const std::string_view bytes(data.c_str(), data.size());
     return PyModule(without_gil([&] { return Module::parse(bytes, "<memory>", load_options(request)); }));

@@ -58,6 +58,8 @@ class Converter {
     if (PyTuple_Check(object.ptr()) || PyList_Check(object.ptr())) return from_sequence(object, type);
     if (PyDict_Check(object.ptr())) return from_names(object, type, nb::list(object));
     if (object.is_none() && takes_address(type)) return 0;
+    if (PyUnicode_Check(object.ptr()) && type.role == Role::enumeration)
+      return Value::Enumerator{nb::cast<std::string>(object)};
     if (is_instance(object, "numpy", "generic") || is_instance(object, "numpy", "ndarray"))
       return from_numpy(object, type);
     if (PyFloat_Check(object.ptr())) return PyFloat_AS_DOUBLE(object.ptr());

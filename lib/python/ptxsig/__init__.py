@@ -76,6 +76,8 @@ class SourceOptions(TypedDict, total=False):
     std: str
     flags: str | Sequence[str]
     host: Literal["linux", "windows"]
+    build: Path | None
+    cache: bool
 
 
 class Changes(list[Finding]):
@@ -110,6 +112,8 @@ def _request(
         flags=_strings(options.get("flags")),
         host=options.get("host", "linux"),
         python_paths=[path for path in sys.path if path],
+        build=os.fspath(options.get("build") or ""),
+        cache=options.get("cache", True),
     )
 
 

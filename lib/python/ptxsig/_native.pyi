@@ -152,7 +152,9 @@ class Request:
         std: str,
         flags: list[str],
         host: str,
-        python_paths: list[str],
+        python_paths: Sequence[str],
+        build: str,
+        cache: bool,
     ) -> None: ...
 
 def parse(data: bytes, request: Request, /) -> Module: ...

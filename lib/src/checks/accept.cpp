@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <map>
 
-#include "checks/stored_json.hpp"
 #include "ptxsig/contract.hpp"
 #include "ptxsig/json_writer.hpp"
 #include "support/file.hpp"
+#include "support/stored_json.hpp"
 #include "support/text.hpp"
 #include "types/stable_name.hpp"
 

@@ -1,6 +1,7 @@
 #include "ptxsig/check.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "checks/request.hpp"
 #include "ptxsig/error.hpp"
@@ -16,6 +17,7 @@ CheckReport check_all(std::span<const Module> modules, const Source& source, Arc
     for (const Kernel& kernel : module.kernels()) kernels.push_back(kernel.on(gpu));
   }
   CheckReport report = source.check(kernels);
+  append(report.findings, source.check_variables());
   append(report.findings, source.missing_kernels());
   return report;
 }
@@ -27,9 +29,14 @@ CheckReport check_named(std::vector<Kernel> kernels, const ReadRequest& request,
   const auto is_declared = [&](const Kernel& kernel) { return request.source->declaration_of(kernel) != nullptr; };
   if (request.source && (!request.prototype || std::ranges::any_of(kernels, is_declared))) {
     report = request.source->check(kernels);
-    if (request.prototype) std::erase_if(report.findings, [](const Finding& f) { return f.rule == Rule::not_checked; });
+    if (request.prototype) {
+      std::erase_if(report.findings, [](const Finding& f) { return f.rule == Rule::not_checked; });
+      append(report.findings, request.source->doubts());
+    }
     if (!has_errors(report.findings)) {
-      for (Kernel& kernel : kernels) kernel = request.source->refine(kernel);
+      for (const Kernel& whole : std::exchange(kernels, {})) {
+        for (const Kernel& part : request.source->variants(whole)) kernels.push_back(request.source->refine(part));
+      }
     }
   }
   Doubts doubts;
@@ -49,7 +56,7 @@ CheckReport check_named(std::vector<Kernel> kernels, const ReadRequest& request,
 
 CheckReport check(const Inputs& inputs, const Request& request, const std::optional<LaunchShape>& launch) {
   const bool names_kernel = !request.kernel.empty() || request.prototype || launch;
-  if (!names_kernel && request.sources.empty()) {
+  if (!names_kernel && !request.has_sources()) {
     throw Error(ErrorCode::usage,
                 "there is nothing to check against\n  help: give a launch's shape, a prototype or source files", {},
                 Setting::prototype_or_source);

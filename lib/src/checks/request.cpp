@@ -10,7 +10,7 @@ namespace ptxsig {
 ReadRequest::ReadRequest(std::span<const Module> modules, const Request& request)
     : modules_(modules), request_(request) {
   if (request.prototype) prototype = Prototype::parse(*request.prototype, request.options.host);
-  if (request.sources.empty()) return;
+  if (!request.has_sources()) return;
   SourceOptions options = request.options;
   if (prototype) options.type_names = prototype->undeclared_types();
   source = Source::read(request.sources, modules, options);
@@ -23,8 +23,9 @@ std::vector<Kernel> ReadRequest::kernels() const {
   return kernels;
 }
 
-Kernel resolve(const Module& module, const Request& request) {
+Kernel resolve(const Module& module, const Request& request, Findings* doubts) {
   const ReadRequest read({&module, 1}, request);
+  if (read.source && doubts != nullptr) append(*doubts, read.source->doubts());
   std::vector<Kernel> kernels = read.kernels();
   // Of several units' kernels, a single source file settles which is meant.
   const auto is_undeclared = [&](const Kernel& kernel) {
@@ -43,10 +44,9 @@ Kernel resolve(const Module& module, const Request& request) {
 }
 
 std::optional<Source> read_sources(std::span<const Module> modules, const Request& request) {
-  if (request.sources.empty()) return std::nullopt;
+  if (!request.has_sources()) return std::nullopt;
   Source source = Source::read(request.sources, modules, request.options);
-  if (Findings findings = source.coverage(); has_errors(findings))
-    throw Error(ErrorCode::mismatch, std::move(findings));
+  if (has_errors(source.coverage())) throw Error(ErrorCode::mismatch, source.coverage());
   return source;
 }
 

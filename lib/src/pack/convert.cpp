@@ -31,6 +31,7 @@ std::string text_of(const Value& value) {
     return fmt::format("{}{}", number->exact ? "" : "a number near ", number->nearest);
   }
   if (const auto* truth = std::get_if<bool>(&value.content)) return *truth ? "true" : "false";
+  if (const auto* enumerator = std::get_if<Value::Enumerator>(&value.content)) return backquoted(enumerator->name);
   return "a list";
 }
 
@@ -39,7 +40,28 @@ std::string text_of(const Value& value) {
               fmt::format("{} does not fit {}: {}", text_of(value), backquoted(to_string(type)), reason));
 }
 
+Whole value_of_enumerator(const Type& type, const Value& value, std::string_view name) {
+  if (type.enumerators.empty())
+    refuse(type, value, type.role == Role::enumeration ? "its enumerators are unknown" : "it takes one number");
+  // What stands before it must be the enum's name, or one of its scopes.
+  const std::size_t own_start = name.rfind(':') + 1;
+  const bool has_its_scope = contains("::" + type.name + "::", "::" + std::string(name.substr(0, own_start)));
+  const auto found = std::ranges::find(type.enumerators, name.substr(own_start), &Enumerator::name);
+  if (!has_its_scope || found == type.enumerators.end()) {
+    constexpr std::size_t most_listed = 8;
+    const auto listed = std::span(type.enumerators).first(std::min(type.enumerators.size(), most_listed));
+    refuse(type, value,
+           fmt::format("its enumerators are {}{}",
+                       joined(listed, ", ", [](const Enumerator& each) { return backquoted(each.name); }),
+                       listed.size() < type.enumerators.size() ? " and more" : ""));
+  }
+  const auto bits = static_cast<std::uint64_t>(found->value);
+  return found->value < 0 && type.sign != Sign::is_unsigned ? Whole{0 - bits, true} : Whole{bits, false};
+}
+
 Whole as_whole(const Type& type, const Value& value) {
+  if (const auto* enumerator = std::get_if<Value::Enumerator>(&value.content))
+    return value_of_enumerator(type, value, enumerator->name);
   if (const auto* number = std::get_if<Value::Integer>(&value.content)) return whole_of(*number);
   const auto* truth = std::get_if<bool>(&value.content);
   const auto* real = std::get_if<Value::Real>(&value.content);

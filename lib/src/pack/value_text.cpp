@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <bit>
 #include <cfenv>
 #include <charconv>
@@ -56,7 +57,7 @@ Value parse_real(std::string_view text) {
                           (is_digit(digits[digits.size() - 2]) || digits[digits.size() - 2] == '.');
   if (has_suffix) digits.pop_back();
   const auto nearest = parse_rounded(digits, FE_TONEAREST);
-  if (!nearest) refuse(text, "expected a number, true, false, {a list} or hex:bytes");
+  if (!nearest) refuse(text, "expected a number, true, false, an enumerator, {a list} or hex:bytes");
   const double below = parse_rounded(digits, FE_DOWNWARD).value_or(0);
   const double above = parse_rounded(digits, FE_UPWARD).value_or(0);
   const bool below_is_odd = std::bit_cast<std::uint64_t>(below) % 2 == 1;
@@ -84,6 +85,9 @@ Value parse_word(std::string_view text) {
     refuse(text, "C would read a leading zero as octal; leave it out");
   }
   if (auto integer = parse_integer(text)) return std::move(*integer);
+  const bool is_name = !text.empty() && !is_digit(text.front()) &&
+                       std::ranges::all_of(text, [](char c) { return is_word_char(c) || c == ':'; });
+  if (is_name && !parse_rounded(std::string(text), FE_TONEAREST)) return Value::Enumerator{std::string(text)};
   return parse_real(text);
 }
 

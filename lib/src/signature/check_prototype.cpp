@@ -151,7 +151,7 @@ Kernel Kernel::with(const Prototype& prototype) const {
   known.model = meeting.kernel().model;
   for (std::size_t i = 0; i < known.params.size(); ++i) known.params[i].type = meeting.kernel().params[i].type;
   merge(known.params, meeting.caller());
-  return derived({state_->module, state_->definitions, unit(), gpu(), meeting.host(), std::move(known)});
+  return derived(*this, {state_->module, state_->definitions, unit(), gpu(), meeting.host(), std::move(known)});
 }
 
 }  // namespace ptxsig

@@ -4,6 +4,7 @@
 #include <functional>
 #include <ranges>
 
+#include "formats/debug_info.hpp"
 #include "signature/providers.hpp"
 #include "support/text.hpp"
 #include "types/judge.hpp"
@@ -13,6 +14,17 @@ namespace {
 
 bool is_spelled_alike(const DeclaredParam& a, const DeclaredParam& b) {
   return a.type.name == b.type.name && a.size == b.size && a.align == b.align && a.hidden == b.hidden;
+}
+
+// A type can depend on `__CUDA_ARCH__` and keep its size.
+bool have_other_types(const Definition& a, const Definition& b) {
+  const DebugKernel* left = b.image->debug ? debug_kernel(*a.image, *a.entry) : nullptr;
+  const DebugKernel* right = left != nullptr ? debug_kernel(*b.image, *b.entry) : nullptr;
+  if (right == nullptr) return false;
+  Judge judge;
+  return !std::ranges::equal(left->params, right->params, [&](const Param& one, const Param& other) {
+    return !one.type || !other.type || !judge.types(*one.type, *other.type).is_different();
+  });
 }
 
 }  // namespace
@@ -28,6 +40,7 @@ const Definition* best_for(std::span<const Definition> definitions, Arch gpu) no
 }
 
 bool take_same_parameters(const Definition& a, const Definition& b) {
+  if (have_other_types(a, b)) return false;
   if (std::ranges::equal(a.entry->params, b.entry->params, is_spelled_alike)) return true;
   const auto shown = [](const Definition& definition) {
     return definition.entry->params | std::views::filter(std::not_fn(&DeclaredParam::hidden));

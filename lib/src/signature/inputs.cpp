@@ -5,12 +5,15 @@
 #include <map>
 
 #include "ptxsig/error.hpp"
+#include "ptxsig/parallel.hpp"
 #include "signature/doubts.hpp"
 #include "signature/load.hpp"
 #include "support/file.hpp"
 #include "support/folders.hpp"
+#include "support/lines.hpp"
 #include "support/text.hpp"
-#include "toolchain/compilers.hpp"
+#include "toolchain/compile_commands.hpp"
+#include "toolchain/typed_build.hpp"
 
 // From what a user names to modules: files, folders and CUDA source.
 namespace ptxsig {
@@ -23,9 +26,27 @@ bool may_hold_device_code(std::string_view path) {
          std::ranges::any_of(endings, [&](std::string_view ending) { return name.ends_with(ending); });
 }
 
-Compilation compiled(const CompileJob& job, const CompileOptions& options) {
-  CompilerOutput output = run_compiler(job, options);
-  return {compiled_module(std::move(output.ptx), job.name), std::move(output.compiler)};
+Compilation compiled(CompileJob job, const CompileOptions& options) {
+  job.text = utf8_text(job.text, job.name);
+  CompilerOutput code;
+  std::optional<TypedBuild> types;
+  Findings doubts;
+  parallel_for(2, [&](std::size_t build, std::size_t /*worker*/) {
+    if (build == 0) {
+      code = compile_to_ptx(job, options);
+      return;
+    }
+    try {
+      types = build_types(job, options);
+    } catch (const Error& error) {
+      doubts.emplace_back(
+          Rule::not_checked, "",
+          "the source's names and types are unknown, as a build with -G fails: " + first_error_in(error),
+          Location{job.name});
+    }
+  });
+  return {compiled_module(std::move(code.ptx), job.name, types ? &*types : nullptr), std::move(code.compiler),
+          std::move(doubts)};
 }
 
 // Files that need no compiler are read together, on all cores.
@@ -42,6 +63,7 @@ class InputList {
     if (path.ends_with(".cu")) {
       Compilation compilation = compile_file(path, compile_);
       inputs_.compiler = std::move(compilation.compiler);
+      append(inputs_.passed_over, std::move(compilation.doubts));
       add(compilation.module);
     } else if (path.ends_with(".ptx") || !is_folder(path)) {
       pending_.push_back(path);
@@ -110,7 +132,7 @@ class InputList {
 
 Compilation compile_file(const std::string& path, const CompileOptions& options) {
   const Bytes bytes = read_file(path);
-  return compiled({path, path, bytes.view}, options);
+  return compiled({path, path, bytes.view}, CompileCommands(options).options_for(path));
 }
 
 Compilation compile(std::string_view source, const CompileOptions& options) {

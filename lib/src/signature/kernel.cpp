@@ -60,9 +60,16 @@ KernelState describe_kernel(const ModuleState& module, std::vector<Definition> d
 Kernel::Kernel(std::shared_ptr<const KernelState> state) noexcept
     : state_(std::move(state)), signature_(&state_->signature) {}
 
-Kernel Kernel::derived(KernelState state) const {
-  state.owner = state_;
+Kernel derived(const Kernel& from, KernelState state) {
+  state.owner = from.state_;
   return Kernel(std::make_shared<const KernelState>(std::move(state)));
+}
+
+Kernel part_of(const Kernel& kernel, std::vector<Definition> definitions) {
+  const KernelState& whole = kernel_state(kernel);
+  KernelState part = describe_kernel(*whole.module, std::move(definitions), whole.unit, whole.gpu, whole.host);
+  carry_over(part.signature, whole.signature);
+  return derived(kernel, std::move(part));
 }
 
 std::span<const Definition> Kernel::definitions() const& noexcept { return state_->definitions; }
@@ -83,11 +90,8 @@ bool Kernel::is_uniform() const {
 std::vector<Kernel> Kernel::variants() const {
   if (is_uniform()) return {*this};
   std::vector<Kernel> all;
-  for (std::vector<Definition>& group : group_by_parameters(definitions())) {
-    KernelState variant = describe_kernel(*state_->module, std::move(group), unit(), gpu(), state_->host);
-    carry_over(variant.signature, signature());
-    all.push_back(derived(std::move(variant)));
-  }
+  for (std::vector<Definition>& group : group_by_parameters(definitions()))
+    all.push_back(part_of(*this, std::move(group)));
   return all;
 }
 
@@ -134,7 +138,7 @@ Kernel Kernel::with_offsets(std::span<const std::uint32_t> offsets) const {
     placed.size = offsets[i] + placed.params[i].size;
   }
   placed.layouts.clear();
-  return derived({state_->module, state_->definitions, unit(), gpu(), state_->host, std::move(placed)});
+  return derived(*this, {state_->module, state_->definitions, unit(), gpu(), state_->host, std::move(placed)});
 }
 
 }  // namespace ptxsig

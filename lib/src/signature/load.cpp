@@ -10,6 +10,7 @@
 #include "support/file.hpp"
 #include "support/lines.hpp"
 #include "support/log.hpp"
+#include "toolchain/typed_build.hpp"
 
 // How files become Modules.
 namespace ptxsig {
@@ -207,10 +208,13 @@ std::vector<std::optional<Module>> load_files(std::span<const std::string> paths
   return modules;
 }
 
-Module compiled_module(std::string ptx, std::string name) {
+Module compiled_module(std::string ptx, std::string name, const TypedBuild* types) {
   const auto state = load_bytes(owned_bytes(std::move(ptx)), std::move(name), {});
   state->is_compiled = true;
-  for (Image& image : state->images) image.lines = nullptr;
+  for (Image& image : state->images) {
+    image.lines = nullptr;
+    if (types != nullptr) image.debug = types->debug_for(image);
+  }
   return Module(state);
 }
 

@@ -4,6 +4,7 @@
 #include "signature/providers.hpp"
 #include "support/text.hpp"
 #include "types/demangle.hpp"
+#include "types/judge.hpp"
 #include "types/type.hpp"
 
 namespace ptxsig {
@@ -23,7 +24,10 @@ TypeRef merged(const TypeRef& known, const TypeRef& given) {
     return pointer_to(element, known->read_only, static_cast<std::uint32_t>(known->size));
   }
   const bool is_class_or_enum = known->kind == Kind::structure || known->role == Role::enumeration;
-  const bool defines_it = is_class_or_enum && given->is_defined && !known->is_defined;
+  // A file's own debug information lacks whatever its code does not need, such as a class behind a pointer.
+  const bool knows_less =
+      !known->is_defined || (known->evidence == Evidence::debug && given->evidence == Evidence::source);
+  const bool defines_it = is_class_or_enum && given->is_defined && knows_less;
   return defines_it || (known->kind == Kind::function && given->evidence >= Evidence::source) ? given : known;
 }
 
@@ -50,6 +54,7 @@ Signature describe(const Definition& definition, Arch gpu, Host host) {
     param.type = std::move(symbol.types[i]);
     if (param.type->kind == Kind::pointer || !param.type->name_is_alias) param.evidence = Evidence::symbol;
   }
+  add_evidence_from_debug_info(definition, signature.params);
   if (symbol.types.empty()) add_evidence_from_body(definition, signature.params);
   apply_offsets(signature, definition, offsets_of(definition, gpu));
   return signature;
@@ -63,7 +68,8 @@ void merge(std::span<Param> known, std::span<const Param> given) {
     const TypeRef type = is_declared_now ? given[i].type : merged(param.type, given[i].type);
     const bool adds_name = !given[i].name.empty() && (param.name.empty() || param.evidence < Evidence::source ||
                                                       given[i].evidence < Evidence::source);
-    if (adds_name || type != param.type || given[i].evidence >= Evidence::source) {
+    const bool rests_on_body = param.evidence == Evidence::body && !is_declared_now;
+    if (!rests_on_body && (adds_name || type != param.type || given[i].evidence >= Evidence::source)) {
       param.evidence = std::max(param.evidence, given[i].evidence);
     }
     if (adds_name) param.name = given[i].name;
@@ -76,6 +82,9 @@ void carry_over(Signature& signature, const Signature& from) {
   for (std::size_t i = 0; i < signature.params.size(); ++i) {
     const Param& known = from.params[i];
     if (known.evidence < Evidence::prototype) continue;
+    // Each build's debug information is its own.
+    if (signature.params[i].evidence == Evidence::debug && Judge().params(signature.params[i], known).is_different())
+      continue;
     signature.params[i].name = known.name;
     signature.params[i].type = known.type;
     signature.params[i].evidence = known.evidence;

@@ -10,6 +10,9 @@ namespace ptxsig {
 // What a declaration alone proves.
 Param param_from_declaration(const Definition& definition, const DeclaredParam& declared);
 
+// Adds the names and types of a `-G` build.
+void add_evidence_from_debug_info(const Definition& definition, std::span<Param> params);
+
 // Types those of the kernel's parameters that have only a declaration, where its instructions prove something.
 void add_evidence_from_body(const Definition& definition, std::span<Param> params);
 

@@ -54,6 +54,12 @@ struct ModuleState {
 inline const ModuleState& module_state(const Module& module) noexcept { return *module.state_; }
 inline const KernelState& kernel_state(const Kernel& kernel) noexcept { return *kernel.state_; }
 
+// Another kernel of the same module.
+Kernel derived(const Kernel& from, KernelState state);
+
+// The kernel by some of its definitions.
+Kernel part_of(const Kernel& kernel, std::vector<Definition> definitions);
+
 // The kernel as one of several units' that take the same arguments. It can be packed for, but not loaded.
 Kernel for_any_unit(const Kernel& kernel);
 

@@ -134,6 +134,17 @@ void write_file(const std::string& path, std::string_view bytes) {
   }
 }
 
+std::optional<FileStamp> stamp_of(const std::string& path) {
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  const auto since_epoch = [](timespec time) {
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+  };
+  return FileStamp{fmt::format("{}:{}:{}:{}", status.st_ino, status.st_size, since_epoch(status.st_mtim).count(),
+                               since_epoch(status.st_ctim).count()),
+                   std::chrono::system_clock::time_point(since_epoch(status.st_ctim))};
+}
+
 std::vector<std::string> find_files(std::string_view folder, std::string_view pattern) {
   std::string escaped;
   for (const char c : folder) escaped.append(contains("*?[\\", {&c, 1}) ? "\\" : "").push_back(c);

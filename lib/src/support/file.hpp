@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -47,6 +49,14 @@ Bytes owned_bytes(std::string bytes);
 
 // Replaces the file in one step, so that a full disk or a kill leaves the old one whole.
 void write_file(const std::string& path, std::string_view bytes);
+
+struct FileStamp {
+  std::string text;  // Its inode, size and times: whatever writes or replaces the file changes this.
+  std::chrono::system_clock::time_point changed_at;
+};
+
+// Empty unless the path leads to a regular file.
+std::optional<FileStamp> stamp_of(const std::string& path);
 
 // The paths under `folder` that match a shell pattern, sorted. Only `pattern` may have wildcards.
 std::vector<std::string> find_files(std::string_view folder, std::string_view pattern);

@@ -23,6 +23,9 @@ inline std::string_view file_name(std::string_view path) { return path.substr(pa
 
 bool is_folder(const std::string& path);
 
+// Creates it where it is missing. False unless it is then this user's, and nobody else can look into it.
+bool make_private_folder(const std::string& path);
+
 // The folder that holds a file, or the folder itself.
 std::string folder_of(const std::string& path);
 

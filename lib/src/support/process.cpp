@@ -8,6 +8,7 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <filesystem>
 #include <system_error>
 
 #include "ptxsig/error.hpp"
@@ -55,6 +56,15 @@ ProcessResult run_process(const std::vector<std::string>& command) {
     if (errno != EINTR) throw_system_error("wait for it", program);
   }
   return {WIFEXITED(status) && WEXITSTATUS(status) == 0, captured(output, program), captured(errors, program)};
+}
+
+std::string find_program(std::string_view name) {
+  for (const std::string& folder : split(environment("PATH"), ':')) {
+    const std::filesystem::path program = std::filesystem::path(folder) / name;
+    if (program.is_absolute() && ::access(program.c_str(), X_OK) == 0)
+      return std::filesystem::canonical(program).string();
+  }
+  return {};
 }
 
 std::string environment(const char* name) {

@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <map>
 #include <memory>
+#include <mutex>
 
 #include "ptxsig/error.hpp"
 #include "support/file.hpp"
@@ -30,15 +32,8 @@ struct Nvrtc {
   Version version;
 };
 
-Nvrtc load_nvrtc(const std::vector<Toolkit>& toolkits) {
-  const std::string advice =
-      "install the CUDA toolkit, or `pip install nvidia-cuda-nvrtc nvidia-cuda-runtime nvidia-cuda-cccl`; "
-      "CUDA_HOME says where a toolkit is";
-  std::vector<std::string> candidates;
-  for (const Toolkit& toolkit : toolkits) {
-    if (!toolkit.nvrtc.empty()) candidates.push_back(toolkit.nvrtc);
-  }
-  if (candidates.empty()) throw Error(ErrorCode::unavailable, "cannot find NVRTC\n  help: " + advice);
+Nvrtc load_nvrtc(const std::vector<std::string>& candidates) {
+  const std::string advice(how_to_get_nvrtc);
   const SharedLibrary library(candidates, "NVRTC", advice);
   // NVRTC loads this by its bare name, which works outside the loader's path only once it is in memory.
   const auto builtins =
@@ -64,6 +59,19 @@ Nvrtc load_nvrtc(const std::vector<Toolkit>& toolkits) {
   return nvrtc;
 }
 
+// The toolkits can differ from call to call, with the environment.
+const Nvrtc& nvrtc_of(const std::vector<Toolkit>& toolkits) {
+  static std::mutex mutex;
+  static std::map<std::vector<std::string>, Nvrtc> loaded;
+  std::vector<std::string> candidates;
+  for (const Toolkit& toolkit : toolkits) {
+    if (!toolkit.nvrtc.empty()) candidates.push_back(toolkit.nvrtc);
+  }
+  const std::scoped_lock lock(mutex);
+  const auto found = loaded.find(candidates);
+  return found != loaded.end() ? found->second : loaded[candidates] = load_nvrtc(candidates);
+}
+
 // Headers of the same release, or else older ones of the same major release, which use nothing that it lacks.
 const Toolkit* headers_for(Version nvrtc, const std::vector<Toolkit>& toolkits) {
   const Toolkit* best = nullptr;
@@ -76,7 +84,7 @@ const Toolkit* headers_for(Version nvrtc, const std::vector<Toolkit>& toolkits) 
   return best;
 }
 
-std::vector<std::string> flags_for(const Nvrtc& nvrtc, const Toolkit* headers, const CompileJob& job,
+std::vector<std::string> all_flags(const Nvrtc& nvrtc, const Toolkit* headers, const CompileJob& job,
                                    const CompileOptions& options) {
   std::vector<std::string> flags{"--std=" + standard_of(options)};
   if (nvrtc.version >= Version{11, 5}) flags.emplace_back("--device-int128");
@@ -86,7 +94,8 @@ std::vector<std::string> flags_for(const Nvrtc& nvrtc, const Toolkit* headers, c
   for (const std::string& folder : headers != nullptr ? headers->include_folders : std::vector<std::string>())
     flags.push_back("-I" + folder);
   for (const std::string& define : options.defines) flags.push_back("-D" + define);
-  flags.insert(flags.end(), options.flags.begin(), options.flags.end());
+  for (const std::string& header : options.pre_includes) flags.push_back("--pre-include=" + header);
+  std::ranges::move(flags_for(job, options), std::back_inserter(flags));
   return flags;
 }
 
@@ -102,8 +111,8 @@ std::string text_from(Program* program, int (*get_size)(Program*, std::size_t*),
 }  // namespace
 
 CompilerOutput run_nvrtc(const std::vector<Toolkit>& toolkits, const CompileJob& job, const CompileOptions& options) {
-  static const Nvrtc nvrtc = load_nvrtc(toolkits);
-  const auto require = [](int status) {
+  const Nvrtc& nvrtc = nvrtc_of(toolkits);
+  const auto require = [&](int status) {
     if (status != 0) throw Error(ErrorCode::compile, fmt::format("NVRTC failed: {}", nvrtc.error_text(status)));
   };
   const std::vector<StandIn> headers = stand_in_headers(StandInFor::nvrtc);
@@ -114,14 +123,15 @@ CompilerOutput run_nvrtc(const std::vector<Toolkit>& toolkits, const CompileJob&
     texts.push_back(header.text.c_str());
   }
   Program* created = nullptr;
-  require(nvrtc.create(&created, std::string(job.text).c_str(), job.name.c_str(), static_cast<int>(names.size()),
-                       texts.data(), names.data()));
-  const auto destroy = [](Program* program) { nvrtc.destroy(&program); };
+  const std::string text = fmt::format("{}\n\n{}", job.text, job.epilogue);
+  require(nvrtc.create(&created, text.c_str(), job.name.c_str(), static_cast<int>(names.size()), texts.data(),
+                       names.data()));
+  const auto destroy = [&](Program* program) { nvrtc.destroy(&program); };
   const std::unique_ptr<Program, decltype(destroy)> program(created, destroy);
   for (const std::string& name : options.instantiate) require(nvrtc.add_name(created, name.c_str()));
 
   const Toolkit* toolkit = headers_for(nvrtc.version, toolkits);
-  const std::vector<std::string> flags = flags_for(nvrtc, toolkit, job, options);
+  const std::vector<std::string> flags = all_flags(nvrtc, toolkit, job, options);
   std::vector<const char*> arguments;
   std::ranges::transform(flags, std::back_inserter(arguments), [](const std::string& flag) { return flag.c_str(); });
   const int status = nvrtc.compile(created, static_cast<int>(arguments.size()), arguments.data());
@@ -130,7 +140,8 @@ CompilerOutput run_nvrtc(const std::vector<Toolkit>& toolkits, const CompileJob&
       status == 0, {}, text_from(created, nvrtc.log_size, nvrtc.log), "NVRTC " + to_string(nvrtc.version)};
   if (status == 0) output.ptx = text_from(created, nvrtc.ptx_size, nvrtc.ptx);
   if (status != 0 && output.log.empty()) output.log = nvrtc.error_text(status);
-  if (toolkit == nullptr)
+  if (toolkit == nullptr && status != 0)
+
     output.log += fmt::format("\nNo headers of CUDA {} were found, to go with this NVRTC.", to_string(nvrtc.version));
   return output;
 }

@@ -1,7 +1,5 @@
 #include "toolchain/toolkit.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
@@ -55,17 +53,7 @@ Toolkit toolkit_in(const std::vector<std::string>& parts) {
   return toolkit;
 }
 
-std::string root_on_path() {
-  const std::string path = environment("PATH");
-  for (std::size_t start = 0; start < path.size();) {
-    const std::size_t end = std::min(path.find(':', start), path.size());
-    const fs::path nvcc = fs::path(path.substr(start, end - start)) / "nvcc";
-    if (nvcc.is_absolute() && ::access(nvcc.c_str(), X_OK) == 0)
-      return fs::canonical(nvcc).parent_path().parent_path().string();
-    start = end + 1;
-  }
-  return {};
-}
+std::string root_on_path() { return fs::path(find_program("nvcc")).parent_path().parent_path().string(); }
 
 void add_wheels(const std::string& site_packages, std::vector<Toolkit>& toolkits) {
   // From CUDA 13 on, the wheels share one folder; before, each has its own.

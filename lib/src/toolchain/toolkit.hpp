@@ -15,6 +15,11 @@ struct Toolkit {
   Version header_version;
 };
 
+inline constexpr std::string_view how_to_get_nvrtc =
+    "install the CUDA toolkit, or `pip install nvidia-cuda-nvrtc nvidia-cuda-runtime nvidia-cuda-crt "
+    "nvidia-cuda-cccl`; "
+    "CUDA_HOME says where a toolkit is";
+
 // In the order CUDA_HOME, CUDA_PATH, PATH, conda, pip, /usr/local/cuda, /usr. Setting CUDA_HOME stops the search there.
 std::vector<Toolkit> find_toolkits(const CompileOptions& options);
 

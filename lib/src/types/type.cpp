@@ -16,9 +16,8 @@ std::string_view name_among(Enum value, const Names&... names) noexcept {
 
 // C writes bounds and parameter lists after the place of the name: float(*)[3], not float[3]*.
 std::size_t declarator_place(const Type& type) {
-  const Type* innermost = &type;
-  while (innermost->kind == Kind::array) innermost = innermost->element;
-  return std::min((innermost->kind == Kind::function ? innermost->element : innermost)->name.size(), type.name.size());
+  const Type& innermost = without_arrays(type);
+  return std::min((innermost.kind == Kind::function ? *innermost.element : innermost).name.size(), type.name.size());
 }
 
 std::string pointer_name(const Type& pointee, bool read_only) {

@@ -16,6 +16,11 @@ inline TypeRef static_type(const Type& type) noexcept { return {TypeRef(), &type
 
 inline TypeRef element_of(const TypeRef& type) noexcept { return {type, type->element}; }
 
+// `float` for float[2][3].
+inline const Type& without_arrays(const Type& type) noexcept {
+  return type.kind == Kind::array ? without_arrays(*type.element) : type;
+}
+
 // Owns types that point to each other, in cycles too.
 class TypeGraph {
  public:

@@ -29,6 +29,7 @@ std::string update_command(const std::string& lock_path, const Options& options)
   add("-D", compile.defines);
   add("--instantiate ", compile.instantiate);
   add("--compiler-flag=", compile.flags);
+  if (!compile.build_folder.empty()) add("-p ", {compile.build_folder});
   if (!compile.standard.empty()) add("--std ", {compile.standard});
   if (compile.arch) add("--arch ", {to_string(compile.arch)});
   if (compile.compiler == Compiler::nvrtc) add("--compiler ", {"nvrtc"});

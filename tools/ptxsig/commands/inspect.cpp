@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "formats/listing.hpp"
 #include "inputs.hpp"
@@ -17,11 +18,17 @@ int inspect(const Options& options) {
   const std::optional<Source> source = read_sources(modules, options.request);
   std::vector<Listed> listing;
   for (const Module& module : modules) {
-    Listed& listed = listing.emplace_back(Listed{&module, std::nullopt});
+    Listed& listed = listing.emplace_back(Listed{&module, source ? &*source : nullptr, std::nullopt});
     if (name.empty() && !source) continue;
     std::vector<Kernel>& kernels = listed.kernels.emplace(name.empty() ? module.kernels() : module.find(name));
-    if (source)
-      std::ranges::transform(kernels, kernels.begin(), [&](const Kernel& kernel) { return source->refine(kernel); });
+    if (!source) continue;
+    for (const Kernel& whole : std::exchange(kernels, {})) {
+      for (const Kernel& part : source->variants(whole)) kernels.push_back(source->refine(part));
+    }
+    // A stale declaration is reported before anything is printed.
+    for (const Image& image : module.images()) {
+      for (const Variable& variable : image.variables) static_cast<void>(listed.type_of({&image, &variable}));
+    }
   }
   if (!name.empty() && std::ranges::all_of(listing, [](const Listed& listed) { return listed.kernels->empty(); })) {
     if (modules.size() == 1) static_cast<void>(modules.front().kernel(name));  // Throws, listing the nearest names.
@@ -31,7 +38,7 @@ int inspect(const Options& options) {
   }
   (options.format == "json" ? print_listing_json : print_listing_text)(listing, options);
   print_remarks(inputs.passed_over);
-  if (source && name.empty()) print_remarks(source->coverage());
+  if (source) print_remarks(name.empty() ? source->coverage() : source->doubts());
   return fine;
 }
 

@@ -73,7 +73,9 @@ int pack(const Options& options) {
   if (inputs.modules.size() != 1) {
     throw Error(ErrorCode::usage, "the folder has several files of device code; name one", {options.files.front()});
   }
-  Arguments arguments(resolve(inputs.modules.front(), options.request));
+  Findings doubts;
+  Arguments arguments(resolve(inputs.modules.front(), options.request, &doubts));
+  print_remarks(doubts);
   print_remarks(gaps_in(inputs));
   arguments.require_count(options.values.size());
   for (std::size_t i = 0; i < arguments.size(); ++i) arguments.set_text(i, options.values[i]);

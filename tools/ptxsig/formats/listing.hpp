@@ -11,7 +11,12 @@ namespace ptxsig::command {
 // A module as `inspect` shows it.
 struct Listed {
   const Module* module;
+  const Source* source;
   std::optional<std::vector<Kernel>> kernels;  // Empty for all of them, as the module has them.
+
+  [[nodiscard]] TypeRef type_of(const VariableRef& variable) const {
+    return source != nullptr ? source->type_of(variable) : ptxsig::type_of(variable);
+  }
 };
 
 void print_listing_text(std::span<const Listed> listing, const Options& options);

@@ -19,6 +19,7 @@ struct Piece {
   const Image* image;
   const Entry* entry = nullptr;
   const Kernel* refined = nullptr;
+  const Listed* listed = nullptr;
 };
 
 class PieceWriter {
@@ -30,7 +31,7 @@ class PieceWriter {
     for (const Piece& piece : pieces) {
       if (piece.part == Piece::Part::head) write_head(*piece.image);
       if (piece.part == Piece::Part::kernel) write_kernel(piece);
-      if (piece.part == Piece::Part::tail) write_tail(*piece.image);
+      if (piece.part == Piece::Part::tail) write_tail(*piece.image, *piece.listed);
     }
     return json_.text();
   }
@@ -43,14 +44,19 @@ class PieceWriter {
     json_.key("kernels").begin_array();
   }
 
-  void write_tail(const Image& image) {
+  void write_tail(const Image& image, const Listed& listed) {
     json_.end_array().line(2).key("variables").begin_array();
     for (const Variable& variable : image.variables) {
       json_.line(3).begin_object().field("symbol", variable.symbol).field("name", source_name(variable.symbol));
       json_.field("space", to_string(variable.space))
           .field_or_null("size", variable.size)
           .field_or_null("align", variable.align);
-      json_.field("linkage", to_string(variable.linkage)).field("managed", variable.managed).end_object();
+      json_.field("linkage", to_string(variable.linkage)).field("managed", variable.managed);
+      if (const TypeRef type = listed.type_of({&image, &variable})) {
+        write_host_type(json_.key("host").begin_object(), *type);
+        json_.end_object();
+      }
+      json_.end_object();
     }
     json_.end_array().end_object();
   }
@@ -134,7 +140,7 @@ void add_pieces(const Listed& listed, std::vector<Piece>& pieces) {
       pieces.push_back({Piece::Part::kernel, pieces.back().part == Piece::Part::kernel, &image, &entry,
                         listed.kernels ? found->second : nullptr});
     }
-    pieces.push_back({Piece::Part::tail, false, &image});
+    pieces.push_back({.part = Piece::Part::tail, .follows_sibling = false, .image = &image, .listed = &listed});
   }
 }
 

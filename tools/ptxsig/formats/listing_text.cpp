@@ -104,10 +104,10 @@ std::string heading_of(const Module& module) {
   return text;
 }
 
-void append_variables(std::string& text, const Module& module, std::size_t width) {
+void append_variables(std::string& text, const Listed& listed, std::size_t width) {
   Table table{"space", ">size", "notes", "variable"};
   std::set<std::pair<std::string_view, std::uint64_t>> shown;
-  for (const Image& image : module.images()) {
+  for (const Image& image : listed.module->images()) {
     for (const Variable& variable : image.variables) {
       const bool is_private = variable.space == Space::shared && variable.linkage != Linkage::external;
       if (is_private || shown.contains({variable.symbol, variable.size}) || is_toolkit_variable(variable.symbol))
@@ -115,7 +115,9 @@ void append_variables(std::string& text, const Module& module, std::size_t width
       shown.emplace(variable.symbol, variable.size);
       table << to_string(variable.space) << number_or(variable.size, "?");
       const char* const note = variable.managed ? "managed" : "";
-      table << (variable.linkage == Linkage::external ? "extern" : note) << source_name(variable.symbol);
+      const TypeRef type = listed.type_of({&image, &variable});
+      table << (variable.linkage == Linkage::external ? "extern" : note)
+            << source_name(variable.symbol) + (type ? ": " + to_string(*type) : "");
     }
   }
   if (!shown.empty()) table.append_to(text += '\n', width);
@@ -135,7 +137,7 @@ void append_stretch(std::string& text, const Stretch& stretch, const Options& op
     for (const Kernel& kernel : whole.variants())
       append_kernel(text, kernel.on(options.request.gpu), module.images().size() > 1, width);
   }
-  if (stretch.last == stretch.count && options.request.kernel.empty()) append_variables(text, module, width);
+  if (stretch.last == stretch.count && options.request.kernel.empty()) append_variables(text, *stretch.listed, width);
 }
 
 }  // namespace

@@ -12,10 +12,9 @@ namespace {
 
 Snapshot snapshot_in(const std::string& folder, const Inputs& inputs, const Request& request) {
   const std::optional<Source> source = read_sources(inputs.modules, request);
-  Refiner refine;
-  if (source) refine = [&](const Kernel& kernel) { return source->refine(kernel); };
-  Snapshot result{Contract::of(inputs.modules, folder, refine), gaps_in(inputs)};
-  if (source) append(result.gaps, source->coverage());
+  if (!source) return {Contract::of(inputs.modules, folder), gaps_in(inputs)};
+  Snapshot result{Contract::of(inputs.modules, folder, *source), gaps_in(inputs)};
+  append(result.gaps, source->coverage());
   return result;
 }
 

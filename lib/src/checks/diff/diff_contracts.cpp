@@ -19,8 +19,8 @@ using PlacedVariable = Placed<VariableContract>;
 bool have_same_evidence(const Param& a, const Param& b) {
   if (a.evidence == Evidence::body || b.evidence == Evidence::body)
     return std::max(a.evidence, b.evidence) == Evidence::body;
-  return a.evidence == b.evidence && a.type->kind == b.type->kind && a.type->role == b.type->role &&
-         a.type->name == b.type->name;
+  return std::min(a.evidence, Evidence::source) == std::min(b.evidence, Evidence::source) &&
+         a.type->kind == b.type->kind && a.type->role == b.type->role && a.type->name == b.type->name;
 }
 
 std::string_view space_of(const VariableContract& variable) {

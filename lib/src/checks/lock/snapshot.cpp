@@ -9,6 +9,7 @@
 #include "support/folders.hpp"
 #include "support/text.hpp"
 #include "types/demangle.hpp"
+#include "types/judge.hpp"
 #include "types/stable_name.hpp"
 #include "types/type.hpp"
 
@@ -101,8 +102,8 @@ KernelContract contract_of(const Kernel& kernel) {
   return contract;
 }
 
-// One for each unit's own variable, and for each size that it has on some GPU.
-std::vector<VariableContract> variables_of(const Module& module) {
+// One for each unit's own variable, and for each size and type that it has on some GPU.
+std::vector<VariableContract> variables_of(const Module& module, const Source* source) {
   std::vector<VariableContract> variables;
   const auto key = [](const VariableContract& v) { return std::tie(v.name, v.unit, v.size, v.space, v.is_managed); };
   for (const std::vector<VariableRef>& builds : module_state(module).variables().definitions) {
@@ -112,17 +113,25 @@ std::vector<VariableContract> variables_of(const Module& module) {
     const std::string unit = first->linkage == Linkage::internal ? valid_utf8(first_image->unit.name) : "";
     const auto own = std::ssize(variables);
     for (const VariableRef& build : builds) {
-      VariableContract variable{name, build.variable->space, build.variable->managed, build.variable->size, unit, {},
+      VariableContract variable{name,
+                                build.variable->space,
+                                build.variable->managed,
+                                build.variable->size,
+                                unit,
+                                source != nullptr ? source->type_of(build) : type_of(build),
                                 build};
-      if (std::ranges::count(variables.begin() + own, variables.end(), key(variable), key) == 0)
-        variables.push_back(std::move(variable));
+      const auto is_the_same = [&](const VariableContract& other) {
+        const bool has_types = other.type && variable.type;
+        return key(other) == key(variable) && !(has_types && Judge().types(*other.type, *variable.type).is_different());
+      };
+      if (std::none_of(variables.begin() + own, variables.end(), is_the_same)) variables.push_back(std::move(variable));
     }
   }
   std::ranges::stable_sort(variables, {}, key);
   return variables;
 }
 
-ModuleContract outline_of(const Module& module, const RelativePaths& paths) {
+ModuleContract outline_of(const Module& module, const RelativePaths& paths, const Source* declared) {
   ModuleContract contract;
   const std::string& source = module.source();
   const bool is_file = !source.starts_with('<');
@@ -133,23 +142,18 @@ ModuleContract outline_of(const Module& module, const RelativePaths& paths) {
     contract.address_size = std::max(contract.address_size, image.address_size);
   }
   contract.codes = codes_of(module.images());
-  contract.variables = variables_of(module);
+  contract.variables = variables_of(module, declared);
   contract.live = module;
   return contract;
 }
 
-}  // namespace
-
-bool KernelContract::has_source_evidence() const noexcept {
-  return std::ranges::any_of(params, [](const Param& param) { return param.evidence >= Evidence::source; });
-}
-
-Contract Contract::of(std::span<const Module> modules, const std::string& folder, const Refiner& refine) {
+std::shared_ptr<ContractData> data_of(std::span<const Module> modules, const std::string& folder, const Refiner& refine,
+                                      const Source* source) {
   const RelativePaths paths(folder);
   auto data = std::make_shared<ContractData>();
   data->modules.resize(modules.size());
   parallel_for(modules.size(), [&](std::size_t i, std::size_t /*worker*/) {
-    data->modules[i] = outline_of(modules[i], paths);
+    data->modules[i] = outline_of(modules[i], paths, source);
     static_cast<void>(modules[i].kernel_count());  // Builds its table on this thread.
   });
 
@@ -170,7 +174,11 @@ Contract Contract::of(std::span<const Module> modules, const std::string& folder
     batch.kernels.reserve(batch.last - batch.first);
     for (std::size_t i = batch.first; i < batch.last; ++i) {
       for (const Kernel& kernel : modules[batch.module].describe_kernel_at(i).variants()) {
-        batch.kernels.push_back(contract_of(refine ? refine(kernel) : kernel));
+        if (source == nullptr) {
+          batch.kernels.push_back(contract_of(refine ? refine(kernel) : kernel));
+          continue;
+        }
+        for (const Kernel& part : source->variants(kernel)) batch.kernels.push_back(contract_of(source->refine(part)));
       }
     }
   });
@@ -183,7 +191,21 @@ Contract Contract::of(std::span<const Module> modules, const std::string& folder
   std::erase_if(data->modules, [&](const ModuleContract& module) {
     return !module.resolved_path.empty() && !seen.insert(module.resolved_path).second;
   });
-  return Contract(std::move(data));
+  return data;
+}
+
+}  // namespace
+
+bool KernelContract::has_source_evidence() const noexcept {
+  return std::ranges::any_of(params, [](const Param& param) { return param.evidence >= Evidence::source; });
+}
+
+Contract Contract::of(std::span<const Module> modules, const std::string& folder, const Refiner& refine) {
+  return Contract(data_of(modules, folder, refine, nullptr));
+}
+
+Contract Contract::of(std::span<const Module> modules, const std::string& folder, const Source& source) {
+  return Contract(data_of(modules, folder, {}, &source));
 }
 
 }  // namespace ptxsig

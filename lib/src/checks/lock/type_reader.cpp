@@ -86,8 +86,9 @@ void LockTypeReader::define(Type& type, JsonObject& object, Evidence context, st
   if (has_own_evidence(type)) {
     type.evidence = context = object.has("from") ? one_of(json_, object, "from", Evidence::debug) : context;
     const std::string_view full_name = object.text("full_name");
+    const bool is_short = object.truth("short_name");
     if (type.is_named() && type.kind != Kind::function)
-      type.identity = identity(full_name.empty() ? type.name : full_name, context);
+      type.identity = identity(full_name.empty() ? type.name : full_name, context, is_short);
     read_members(type, object, depth);
   }
   if (has_element(type)) {
@@ -126,11 +127,11 @@ void LockTypeReader::read_members(Type& type, JsonObject& object, std::size_t de
 }
 
 // Format 1 has a source's names as people write them.
-NameRef LockTypeReader::identity(std::string_view name, Evidence evidence) {
+NameRef LockTypeReader::identity(std::string_view name, Evidence evidence, bool is_short) {
   if (evidence >= Evidence::source && format_ > 1) {
     // What does not read back as it was written proves nothing.
-    NameRef full = cxx::parse_name(name, true);
-    return to_string(*full) == name ? full : cxx::make_name({.kind = Name::Kind::unknown});
+    NameRef full = cxx::parse_name(name, !is_short);
+    return to_string(*full) == name ? full : cxx::make_name({.kind = Name::Kind::unknown, .is_complete = !is_short});
   }
   if (evidence != Evidence::symbol) return cxx::parse_name(name, false);
   NameRef& known = symbol_names_[name];

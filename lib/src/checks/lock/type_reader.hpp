@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "checks/stored_json.hpp"
+#include "support/stored_json.hpp"
 #include "support/text.hpp"
 #include "types/type.hpp"
 
@@ -35,7 +35,7 @@ class LockTypeReader {
   const Type* part(const JsonValue& value, Evidence context, std::size_t depth);
   void define(Type& type, JsonObject& object, Evidence context, std::size_t depth);
   void read_members(Type& type, JsonObject& object, std::size_t depth);
-  NameRef identity(std::string_view name, Evidence evidence);
+  NameRef identity(std::string_view name, Evidence evidence, bool is_short);
 
   const StoredJson& json_;
   int format_;

@@ -119,6 +119,7 @@ void TypeWriter::write_definition(JsonWriter& json, const Type& type, Evidence c
     context = type.evidence;
     const std::string full_name = type.identity && type.evidence >= Evidence::source ? to_string(*type.identity) : "";
     if (!full_name.empty() && full_name != cxx::stable_name(type.name)) json.field("full_name", full_name);
+    json.field_if_set("short_name", !full_name.empty() && !type.identity->is_complete);
   }
   if (type.element != nullptr)
     write_part(type.kind == Kind::pointer ? json.key("pointee") : json.key("element"), *type.element, context);

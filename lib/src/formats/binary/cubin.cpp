@@ -5,6 +5,7 @@
 
 #include "formats/binary/elf.hpp"
 #include "formats/binary/read.hpp"
+#include "formats/debug_info.hpp"
 #include "ptxsig/limits.hpp"
 
 namespace ptxsig::binary {
@@ -23,6 +24,8 @@ enum class Attribute : std::uint8_t {
   kparam_info_v2 = 0x45,
   blocks_are_clusters = 0x5b,
 };
+
+constexpr unsigned newest_abi = 8;
 
 // Bits of st_other.
 constexpr unsigned is_managed = 0x04;
@@ -125,26 +128,34 @@ void read_attributes(std::string_view records, Entry& entry, Image& image) {
 }
 
 Arch target_of(const ElfFile& elf) {
-  constexpr unsigned newest_known = 8;
   constexpr std::uint8_t accelerated_attribute = 0x09;
   const unsigned abi = elf.header().e_ident[EI_ABIVERSION];
-  if (abi > newest_known) {
+  if (abi > newest_abi) {
     throw Error(ErrorCode::syntax,
-                fmt::format("the cubin has ELF ABI version {}; the newest known is {}", abi, newest_known));
+                fmt::format("the cubin has ELF ABI version {}; the newest known is {}", abi, newest_abi));
   }
   const unsigned flags = elf.header().e_flags;
   // An `a` target is a flag up to CUDA 12, and a record of .nv.compat from 13 on.
-  bool accelerated = (flags & (abi == newest_known ? 0x8U : 0x800U)) != 0;
+  bool accelerated = (flags & (abi == newest_abi ? 0x8U : 0x800U)) != 0;
   for (const Section& section : elf.sections()) {
     if (section.name != ".nv.compat") continue;
     for_each_record(elf.content(section), [&](std::uint8_t attribute, std::string_view value) {
       if (attribute == accelerated_attribute && value.starts_with('\1')) accelerated = true;
     });
   }
-  const auto number = static_cast<std::uint16_t>((abi == newest_known ? flags >> 8U : flags) & 0xffU);
+  const auto number = static_cast<std::uint16_t>((abi == newest_abi ? flags >> 8U : flags) & 0xffU);
   if (number < Arch::least_number)
     throw Error(ErrorCode::syntax, fmt::format("damaged: the architecture is {}", number));
   return {number, accelerated && number >= 90 ? 'a' : '\0'};
+}
+
+// What `__CUDA_ARCH__` stood for: 80 for `-gencode arch=compute_80,code=sm_86`. CUDA 13 moved it to a note.
+std::uint16_t virtual_target_of(const ElfFile& elf) {
+  constexpr std::size_t place_in_note = 26;
+  if (elf.header().e_ident[EI_ABIVERSION] < newest_abi) return (elf.header().e_flags >> 16U) & 0xffU;
+  const auto note = std::ranges::find(elf.sections(), ".note.nv.cuinfo", &Section::name);
+  if (note == elf.sections().end() || elf.content(*note).size() < place_in_note + 2) return 0;
+  return read<std::uint16_t>(elf.content(*note), place_in_note, "a note");
 }
 
 Linkage linkage_of(const Symbol& symbol) {
@@ -177,12 +188,15 @@ Image read_cubin(std::string_view bytes) {
   Image image;
   image.kind = ImageKind::cubin;
   image.target = target_of(elf);
+  image.compiled_for = virtual_target_of(elf);
   image.address_size = elf.header().e_ident[EI_CLASS] == ELFCLASS64 ? 64 : 32;
   image.extent = {0, bytes.size()};
 
   std::unordered_map<std::string_view, const Section*> infos;
   for (const Section& section : elf.sections()) {
     if (section.name.starts_with(info_prefix)) infos.emplace(section.name.substr(info_prefix.size()), &section);
+    if (section.name == ".debug_info" && section.header.sh_size != 0)
+      image.debug = std::make_shared<const DebugSource>();
   }
   for (const Symbol& symbol : elf.symbols()) {
     if (symbol.name.size() > limits::symbol_length) {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "formats/arch.hpp"
+#include "formats/debug_info.hpp"
 #include "formats/ptx/scan.hpp"
 #include "ptxsig/limits.hpp"
 #include "support/syntax_fault.hpp"
@@ -92,6 +93,13 @@ std::vector<Image> Builder::finish() && {
     targets.push_back(image.target);
     image.unit.number = unit;
   }
+  for (std::size_t i = 0; i < debug_directives_.size(); ++i) {
+    const auto has_types = [&](Extent part) {
+      return contains(text_.substr(part.begin, part.end - part.begin), ".debug_info");
+    };
+    if (std::ranges::any_of(debug_directives_[i], has_types))
+      images_[i].debug = std::make_shared<const DebugSource>(std::move(debug_directives_[i]));
+  }
   return std::move(images_);
 }
 
@@ -161,6 +169,9 @@ void Builder::linkage(std::string_view match) {
 
 void Builder::unknown_directive(std::string_view match) {
   if (linkage_ != Linkage::internal && extent_of(match).end == text_.size()) refuse_cut(match);
+  if (images_.empty() || (!contains(match, ".section") && !contains(match, ".file"))) return;
+  debug_directives_.resize(images_.size());
+  debug_directives_.back().push_back(extent_of(match));
 }
 
 void Builder::between_modules(std::string_view match) {

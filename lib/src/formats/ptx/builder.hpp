@@ -63,6 +63,7 @@ class Builder {
 
   std::string_view text_;
   std::vector<Image> images_;
+  std::vector<std::vector<Extent>> debug_directives_;  // For each image, up to the last that has any.
   bool image_ended_ = false;
   Version next_version_;
 

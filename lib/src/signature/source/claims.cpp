@@ -5,6 +5,8 @@
 #include <map>
 
 #include "signature/check_prototype.hpp"
+#include "signature/definitions.hpp"
+#include "signature/state.hpp"
 #include "support/folders.hpp"
 #include "support/matching.hpp"
 #include "support/text.hpp"
@@ -20,7 +22,7 @@ using Overloads = std::vector<const Declaration*>;
 // All that has one qualified name.
 struct Namesakes {
   std::map<UnitKey, std::vector<Kernel>> units;  // With what the files so far have said of each kernel.
-  std::map<const Declarations*, Overloads> files;
+  std::map<const Reading*, Overloads> files;
 };
 
 // How much of its name a build took from a source file: a.cu becomes a.ptx, a.cu.o or a_sm90.cubin. 0 for none.
@@ -42,7 +44,7 @@ std::string spelling_in_any_build(std::string_view symbol) {
   return stable.empty() ? cxx::stable_declaration(symbol) : stable;
 }
 
-bool defines_kernel(const Declarations& file, const Overloads& overloads) {
+bool defines_kernel(const Reading& file, const Overloads& overloads) {
   const auto is_defined_kernel = [](const Declaration* d) { return d->is_global && d->is_definition; };
   return file.path.ends_with(".cu") && std::ranges::any_of(overloads, is_defined_kernel);
 }
@@ -84,10 +86,10 @@ std::vector<Match> match_overloads(const Overloads& overloads, std::vector<Kerne
 
 class Pairer {
  public:
-  Pairer(std::span<const Declarations> files, std::span<const Kernel> kernels) {
-    for (const Declarations& file : files) {
-      for (const Declaration& declaration : file.functions)
-        by_name_[to_string(*declaration.name)].files[&file].push_back(&declaration);
+  Pairer(std::span<const Reading* const> files, std::span<const Kernel> kernels) {
+    for (const Reading* file : files) {
+      for (const Declaration& declaration : file->functions)
+        by_name_[to_string(*declaration.name)].files[file].push_back(&declaration);
     }
     for (const Kernel& kernel : kernels) {
       const auto named = by_name_.find(to_string(*cxx::structured_name(kernel.symbol())));
@@ -119,9 +121,9 @@ class Pairer {
 
   // Only for a name that several units have, and the files that define it.
   struct Likenesses {
-    std::map<std::pair<const Declarations*, UnitKey>, Likeness> of_pair;
-    std::map<const Declarations*, Likeness> best_of_file;
-    std::map<UnitKey, std::pair<Likeness, std::vector<const Declarations*>>> best_of_unit;
+    std::map<std::pair<const Reading*, UnitKey>, Likeness> of_pair;
+    std::map<const Reading*, Likeness> best_of_file;
+    std::map<UnitKey, std::pair<Likeness, std::vector<const Reading*>>> best_of_unit;
   };
 
   Likenesses likenesses_of(Namesakes& namesakes) {
@@ -152,14 +154,14 @@ class Pairer {
   }
 
   // Whether a file's declarations are for a unit. A header's are for all, and a definition only for its own.
-  bool is_for(const Declarations& file, const UnitKey& unit, Namesakes& namesakes, const Likenesses& likenesses) {
+  bool is_for(const Reading& file, const UnitKey& unit, Namesakes& namesakes, const Likenesses& likenesses) {
     const auto pair = likenesses.of_pair.find({&file, unit});
     if (pair == likenesses.of_pair.end()) return true;
     const auto& [best, rivals] = likenesses.best_of_unit.at(unit);
     if (pair->second != best || pair->second != likenesses.best_of_file.at(&file)) return false;
 
     const Overloads& own = namesakes.files[&file];
-    const auto agrees = [&](const Declarations* rival) {
+    const auto agrees = [&](const Reading* rival) {
       if (likenesses.best_of_file.at(rival) != best) return true;  // It is another unit's.
       const std::vector<Param>& ours = own.front()->prototype.params;
       const std::vector<Param>& theirs = namesakes.files[rival].front()->prototype.params;
@@ -173,7 +175,7 @@ class Pairer {
     return false;
   }
 
-  void place(const Declarations& file, Namesakes& namesakes, const Likenesses& likenesses) {
+  void place(const Reading& file, Namesakes& namesakes, const Likenesses& likenesses) {
     std::vector<Match> matches;
     for (auto& [unit, kernels] : namesakes.units) {
       if (is_for(file, unit, namesakes, likenesses))
@@ -198,14 +200,56 @@ class Pairer {
   }
 
   std::map<std::string, Namesakes> by_name_;
-  std::map<std::pair<const Declarations*, UnitKey>, std::size_t> shared_names_;
+  std::map<std::pair<const Reading*, UnitKey>, std::size_t> shared_names_;
   Claims claims_;
 };
 
 }  // namespace
 
-Claims pair_declarations(std::span<const Declarations> files, std::span<const Kernel> kernels) {
-  return Pairer(files, kernels).run();
+std::span<const Claim> Claims::on(const Definition& definition) const {
+  const auto found = by_entry.find(definition.entry);
+  return found != by_entry.end() ? std::span(found->second) : std::span<const Claim>();
+}
+
+std::span<const Claim> Claims::on(const Kernel& kernel) const {
+  const Definition* loaded = kernel.gpu() ? best_for(kernel.definitions(), kernel.gpu()) : nullptr;
+  if (loaded != nullptr && !on(*loaded).empty()) return on(*loaded);
+  for (const Definition& definition : kernel.definitions()) {
+    if (!on(definition).empty()) return on(definition);
+  }
+  return {};
+}
+
+// The images that the same files hold for are paired together.
+Claims pair_declarations(std::span<const Reading> files, std::span<const Kernel> kernels) {
+  using Files = std::vector<const Reading*>;
+  std::map<Files, std::vector<Kernel>> groups;
+  std::unordered_map<const Image*, std::vector<Kernel>*> group_of;
+  for (const Kernel& kernel : kernels) {
+    std::map<std::vector<Kernel>*, std::vector<Definition>> parts;
+    for (const Definition& definition : kernel.definitions()) {
+      std::vector<Kernel>*& group = group_of[definition.image];
+      if (group == nullptr) {
+        Files holding;
+        for (const Reading& file : files) {
+          if (file.scope.has(definition.image)) holding.push_back(&file);
+        }
+        group = &groups[holding];
+      }
+      parts[group].push_back(definition);
+    }
+    for (auto& [group, definitions] : parts)
+      group->push_back(parts.size() == 1 ? kernel : part_of(kernel, std::move(definitions)));
+  }
+
+  Claims all;
+  for (const auto& [holding, members] : groups) {
+    Claims claims = Pairer(holding, members).run();
+    all.by_entry.merge(claims.by_entry);
+    all.placed.merge(claims.placed);
+    all.disputed.merge(claims.disputed);
+  }
+  return all;
 }
 
 }  // namespace ptxsig

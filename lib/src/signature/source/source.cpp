@@ -2,23 +2,43 @@
 
 #include <algorithm>
 
+#include "ptxsig/error.hpp"
 #include "signature/check_prototype.hpp"
-#include "signature/source/claims.hpp"
+#include "signature/definitions.hpp"
+#include "signature/source/variable_claims.hpp"
+#include "signature/state.hpp"
 #include "support/text.hpp"
 #include "types/stable_name.hpp"
 
 // Source files as a provider of evidence.
 namespace ptxsig {
 
+namespace {
+
+bool declare_the_same(const Claim& a, const Claim& b) {
+  const std::vector<Param>& ours = a.declaration->prototype.params;
+  const std::vector<Param>& theirs = b.declaration->prototype.params;
+  Judge judge;
+  return a.declaration == b.declaration || std::ranges::equal(ours, theirs, [&](const Param& one, const Param& other) {
+           const Verdict verdict = judge.types(*one.type, *other.type);
+           return one.name == other.name && !verdict.is_different() && !verdict.other_sign;
+         });
+}
+
+}  // namespace
+
 struct Source::State {
   std::vector<Module> modules;  // The claims point into them.
   std::vector<Kernel> kernels;
-  std::vector<Declarations> files;
+  std::vector<Reading> files;
   Claims claims;
+  VariableClaims variables;
+  Findings doubts;
+  Findings coverage;
   Findings missing;
   TypeTable types;
 
-  void report_missing(const Declarations& file) {
+  void report_missing(const Reading& file) {
     const std::string holder = modules.size() == 1 ? modules.front().source() + " has no" : "no module has the";
     for (const Declaration& declaration : file.functions) {
       if (!declaration.is_required || claims.placed.contains(&declaration)) continue;
@@ -29,6 +49,19 @@ struct Source::State {
     }
   }
 
+  // Each further file is checked against what the earlier ones showed, fields included.
+  [[nodiscard]] Findings check_claims(const Kernel& kernel, Doubts& unproven) const {
+    const std::span<const Claim> own = claims.on(kernel);
+    Findings all;
+    Kernel known = own.empty() ? kernel : with_casts_explained(kernel, own.front());
+    for (const Claim& claim : own) {
+      Findings findings = check_prototype(known, claim.declaration->prototype, unproven);
+      if (&claim != &own.back() && !has_errors(findings)) known = known.with(claim.declaration->prototype);
+      append(all, std::move(findings));
+    }
+    return all;
+  }
+
   [[nodiscard]] std::string_view why_undeclared(const Kernel& kernel) const {
     if (claims.disputed.contains(kernel.definitions().front().entry)) {
       return "defined differently in several source files, and none of them has the name of the file that was built";
@@ -37,17 +70,18 @@ struct Source::State {
                                                  : "not declared in the source";
   }
 
-  [[nodiscard]] Findings coverage(std::span<const Kernel> wanted) const {
-    Doubts doubts;
-    bool has_declared_kernel = false;
+  [[nodiscard]] Findings coverage_of(std::span<const Kernel> wanted) const {
+    Doubts undeclared;
+    bool has_declared_kernel = wanted.empty() && !variables.empty();
     for (const Kernel& kernel : wanted) {
       if (!claims.on(kernel).empty()) {
         has_declared_kernel = true;
       } else {
-        doubts.add(why_undeclared(kernel), {kernel.name(), kernel.symbol()}, [&] { return kernel.location(); });
+        undeclared.add(why_undeclared(kernel), {kernel.name(), kernel.symbol()}, [&] { return kernel.location(); });
       }
     }
-    Findings findings = doubts.notes();
+    Findings findings = doubts;
+    append(findings, undeclared.notes());
     if (has_declared_kernel) return findings;
     if (!claims.disputed.empty()) {
       findings.emplace_back(Rule::nothing_checked, "",
@@ -55,9 +89,13 @@ struct Source::State {
                             Location{files.front().path}, "give the objects, or an archive of them");
       return findings;
     }
-    const std::string paths = joined(files, ", ", [](const Declarations& file) { return file.path; });
+    std::vector<std::string> paths;
+    for (const Reading& file : files) {
+      if (paths.empty() || paths.back() != file.path) paths.push_back(file.path);
+    }
     findings.emplace_back(Rule::nothing_checked, "",
-                          fmt::format("no kernel was checked: {} declares none of them", paths),
+                          fmt::format("no kernel was checked: {} declares none of them",
+                                      paths.empty() ? "the build" : joined(paths, ", ")),
                           Location{files.empty() ? "" : files.front().path},
                           "give the file that declares the kernels, with its include folders and defines");
     return findings;
@@ -69,22 +107,21 @@ Source Source::read(std::span<const std::string> paths, std::span<const Module> 
   state->modules.assign(modules.begin(), modules.end());
   std::vector<Kernel>& kernels = state->kernels;
   for (const Module& module : modules) std::ranges::move(module.kernels(), std::back_inserter(kernels));
-  std::vector<WantedKernel> wanted;
-  std::unordered_set<std::string_view> symbols;
-  for (const Kernel& kernel : kernels) {
-    if (symbols.insert(kernel.symbol()).second) wanted.push_back({kernel.name(), kernel.symbol(), kernel.params()});
-  }
-  const std::uint8_t pointer_size = !kernels.empty() && kernels.front().signature().model.pointer_size == 4 ? 4 : 8;
 
-  for (const std::string& path : paths) {
-    const Declarations& file = state->files.emplace_back(read_declarations(path, wanted, pointer_size, options));
-    state->types.insert(file.types.begin(), file.types.end());
-  }
+  Readings readings = read_listed(list_sources(paths, modules, options.compile), modules, kernels, options);
+  state->files = std::move(readings.files);
+  state->doubts = std::move(readings.notes);
   state->claims = pair_declarations(state->files, kernels);
-  for (const Declarations& file : state->files) {
+  state->variables = VariableClaims(state->files, modules, state->claims);
+  for (const Reading& file : state->files) {
+    state->types.insert(file.types.begin(), file.types.end());
     state->report_missing(file);
     append(state->missing, near_misses(file, kernels, state->claims));
   }
+  // A file that was read for several architectures mostly lacks the same in each.
+  std::unordered_set<std::string> said;
+  std::erase_if(state->missing, [&](const Finding& finding) { return !said.insert(to_string(finding)).second; });
+  state->coverage = state->coverage_of(kernels);
   return Source(state);
 }
 
@@ -93,24 +130,56 @@ const Prototype* Source::declaration_of(const Kernel& kernel) const {
   return claims.empty() ? nullptr : &claims.front().declaration->prototype;
 }
 
+std::vector<Kernel> Source::variants(const Kernel& kernel) const {
+  const Claims& claims = state_->claims;
+  if (kernel.definitions().size() == 1 || (kernel.gpu() && best_for(kernel.definitions(), kernel.gpu()) != nullptr))
+    return {kernel};
+  std::vector<std::vector<Definition>> groups;
+  for (const Definition& definition : kernel.definitions()) {
+    const auto group = std::ranges::find_if(groups, [&](const std::vector<Definition>& members) {
+      const auto [ours, theirs] =
+          std::ranges::mismatch(claims.on(members.front()), claims.on(definition), declare_the_same);
+      return ours == claims.on(members.front()).end() || theirs == claims.on(definition).end();
+    });
+    std::vector<Definition>& members = group != groups.end() ? *group : groups.emplace_back();
+    members.push_back(definition);
+  }
+  if (groups.size() == 1) return {kernel};
+  std::vector<Kernel> all;
+  for (std::vector<Definition>& group : groups) all.push_back(part_of(kernel, std::move(group)));
+  return all;
+}
+
 Kernel Source::refine(const Kernel& kernel) const {
-  Kernel refined = kernel;
-  for (const Claim& claim : state_->claims.on(kernel)) refined = refined.with(claim.declaration->prototype);
+  const std::span<const Claim> claims = state_->claims.on(kernel);
+  if (claims.empty()) return kernel;
+  if (variants(kernel).size() > 1) {
+    throw Error(ErrorCode::unknown_layout,
+                fmt::format("the source gives {} other types in each of its images ({})\n  help: name the GPU",
+                            backquoted(kernel.name()), joined(kernel.architectures(), ", ")),
+                {}, Setting::gpu);
+  }
+  Kernel refined = with_casts_explained(kernel, claims.front());
+  for (const Claim& claim : claims) refined = refined.with(claim.declaration->prototype);
   return refined;
 }
 
+TypeRef Source::type_of(const VariableRef& variable) const { return state_->variables.type_of(variable); }
+
 CheckReport Source::check(std::span<const Kernel> kernels) const {
-  CheckReport report{.findings = state_->coverage(kernels), .checked = 0, .undeclared = {}};
+  CheckReport report{.findings = state_->coverage_of(kernels), .checked = 0, .undeclared = {}};
   Doubts doubts;
-  for (const Kernel& kernel : kernels) {
-    const std::span<const Claim> claims = state_->claims.on(kernel);
-    if (claims.empty()) report.undeclared.push_back(kernel.name());
-    // Each further file is checked against what the earlier ones showed, fields included.
-    Kernel known = kernel;
-    for (const Claim& claim : claims) {
-      Findings findings = check_prototype(known, claim.declaration->prototype, doubts);
-      if (&claim != &claims.back() && !has_errors(findings)) known = known.with(claim.declaration->prototype);
-      append(report.findings, std::move(findings));
+  for (const Kernel& whole : kernels) {
+    if (state_->claims.on(whole).empty()) {
+      report.undeclared.push_back(whole.name());
+      continue;
+    }
+    const std::vector<Kernel> parts = variants(whole);
+    for (const Kernel& part : parts) {
+      for (Finding& finding : state_->check_claims(part, doubts)) {
+        if (parts.size() > 1) finding.message += fmt::format(" (in {})", joined(part.architectures(), ", "));
+        report.findings.push_back(std::move(finding));
+      }
     }
   }
   report.checked = kernels.size() - report.undeclared.size();
@@ -119,7 +188,11 @@ CheckReport Source::check(std::span<const Kernel> kernels) const {
   return report;
 }
 
-Findings Source::coverage() const { return state_->coverage(state_->kernels); }
+Findings Source::check_variables() const { return state_->variables.check(); }
+
+const Findings& Source::doubts() const noexcept { return state_->doubts; }
+
+const Findings& Source::coverage() const noexcept { return state_->coverage; }
 
 const Findings& Source::missing_kernels() const noexcept { return state_->missing; }
 

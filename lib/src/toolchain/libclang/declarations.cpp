@@ -1,4 +1,4 @@
-#include "toolchain/libclang/declarations.hpp"
+#include "toolchain/declarations.hpp"
 
 #include <algorithm>
 #include <unordered_set>
@@ -46,16 +46,25 @@ bool has_body(CXCursor function) {
   return end != std::string_view::npos && rest[end] == '{';
 }
 
+bool is_annotated(CXCursor declaration, std::string_view word) {
+  bool is_found = false;
+  for_each_child(declaration, [&](CXCursor child) {
+    is_found =
+        is_found || (child.kind == CXCursor_AnnotateAttr && text_of(libclang().getCursorSpelling(child)) == word);
+  });
+  return is_found;
+}
+
 class Collector {
  public:
-  Collector(const SourceFile& file, std::span<const WantedKernel> kernels, const SourceOptions& options,
-            Questions& questions)
+  Collector(const SourceFile& file, const Wanted& wanted, const SourceOptions& options, Questions& questions)
       : file_(file),
-        kernels_(kernels),
+        kernels_(wanted.kernels),
+        variable_names_(wanted.variables),
         options_(options),
         names_(file.dialect == Dialect::c),
         types_({options.host, file.pointer_size}, names_, questions) {
-    for (const WantedKernel& kernel : kernels) kernel_names_.insert(cxx::base_name(kernel.symbol));
+    for (const WantedKernel& kernel : kernels_) kernel_names_.insert(cxx::base_name(kernel.symbol));
   }
 
   Declarations collect(const TranslationUnit& unit) && {
@@ -68,6 +77,7 @@ class Collector {
     for_each_declaration(unit.cursor(), [&](CXCursor cursor) {
       if (cursor.kind == CXCursor_FunctionDecl) add_function(cursor);
       if (cursor.kind == CXCursor_VarDecl) add_instance(cursor);
+      if (cursor.kind == CXCursor_VarDecl) add_variable(cursor);
       if (cursor.kind == CXCursor_TypedefDecl) add_type(cursor);
     });
     found_.path = file_.path;
@@ -95,11 +105,7 @@ class Collector {
   }
 
   void add_function(CXCursor function) {
-    bool is_global = false;
-    for_each_child(function, [&](CXCursor child) {
-      is_global =
-          is_global || (child.kind == CXCursor_AnnotateAttr && text_of(clang_.getCursorSpelling(child)) == "kernel");
-    });
+    const bool is_global = is_annotated(function, "kernel");
     if (clang_.Cursor_isNull(clang_.getSpecializedCursorTemplate(function)) == 0) return;
     const std::string word = text_of(clang_.getCursorSpelling(function));
     // A macro that makes a kernel mostly defines it, but nothing shows that.
@@ -112,7 +118,7 @@ class Collector {
 
     const std::string symbol = text_of(clang_.Cursor_getMangling(function));
     const bool is_unmangled = symbol == word || symbol == '_' + word;  // 32-bit Windows adds the underscore.
-    const NameRef name = is_unmangled ? cxx::make_name({.word = word}) : names_.of_function(function);
+    const NameRef name = is_unmangled ? cxx::make_name({.word = word}) : names_.of_declaration(function);
     Declaration declaration{prototype_of(function, to_string(*name)), name, symbol, is_global, is_definition};
     declaration.prototype.extern_c = is_unmangled && file_.dialect != Dialect::c;
     // A header that the file includes may well declare the kernels of other modules.
@@ -143,6 +149,17 @@ class Collector {
     last_instance_ = index;
   }
 
+  void add_variable(CXCursor variable) {
+    const std::string name = to_string(*names_.of_declaration(variable));
+    const bool is_definition = clang_.isCursorDefinition(variable) != 0;
+    // The host may have a variable of its own by that name.
+    if (!variable_names_.contains(name) || (is_definition && !is_annotated(variable, "device"))) return;
+    // Of several declarations, the last knows the most.
+    std::erase_if(found_.variables, [&](const VariableDeclaration& earlier) { return earlier.name == name; });
+    found_.variables.push_back({name, types_.value(clang_.getCursorType(variable)),
+                                location_of(clang_.getCursorLocation(variable)), is_definition});
+  }
+
   void add_type(CXCursor probe) {
     const auto index = probe_number(probe, 't');
     if (index && *index < options_.type_names.size()) {
@@ -153,6 +170,7 @@ class Collector {
   const Libclang& clang_ = libclang();
   const SourceFile& file_;
   std::span<const WantedKernel> kernels_;
+  const std::unordered_set<std::string>& variable_names_;
   const SourceOptions& options_;
   NameReader names_;
   TypeReader types_;
@@ -183,10 +201,10 @@ void require_sizes(const Declarations& found) {
 
 }  // namespace
 
-Declarations read_declarations(const std::string& path, std::span<const WantedKernel> kernels,
-                               std::uint8_t pointer_size, const SourceOptions& options) {
+Declarations read_with_libclang(const std::string& path, const Wanted& wanted, const SourceOptions& options) {
+  const std::span<const WantedKernel> kernels = wanted.kernels;
   SourceFile file{display_name(path), std::string(utf8_text(read_file(path).view, path))};
-  file.pointer_size = pointer_size;
+  file.pointer_size = wanted.pointer_size;
   std::optional<Error> first_error;
   for (const Dialect dialect : dialects_for(path)) {
     file.dialect = dialect;
@@ -196,14 +214,14 @@ Declarations read_declarations(const std::string& path, std::span<const WantedKe
       if (!first_error) first_error = error;
       continue;
     }
-    Declarations found = Collector(file, kernels, options, questions).collect(unit);
+    Declarations found = Collector(file, wanted, options, questions).collect(unit);
     // An answer can reveal the fields of a class, and so raise more questions. A template can go on doing so for ever.
     constexpr std::size_t most_readings = 16;
     for (std::size_t answered = 0, readings = 1; answered < questions.size() && readings < most_readings; ++readings) {
       answered = questions.size();
       const TranslationUnit again(file, probes_for(file, kernels, options, questions), options);
       answer_questions(again, questions);
-      found = Collector(file, kernels, options, questions).collect(again);
+      found = Collector(file, wanted, options, questions).collect(again);
     }
     require_sizes(found);
     return found;

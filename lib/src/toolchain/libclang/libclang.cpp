@@ -1,9 +1,12 @@
 #include "toolchain/libclang/libclang.hpp"
 
+#include <algorithm>
+#include <charconv>
 #include <filesystem>
 #include <vector>
 
 #include "support/file.hpp"
+#include "support/folders.hpp"
 #include "support/process.hpp"
 #include "support/shared_library.hpp"
 #include "support/text.hpp"
@@ -11,16 +14,41 @@
 namespace ptxsig {
 namespace {
 
+constexpr int oldest_version = 16;
+
+// The first number in a name such as libclang-16.so.1, libclang.so.18.1 or llvm-17.
+int version_in(std::string_view text) {
+  const std::string_view digits = text.substr(std::min(text.find_first_of("0123456789"), text.size()));
+  int version = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), version);
+  return version;
+}
+
+// Debian's, Red Hat's, conda's and LLVM's own builds each name it otherwise. The tested version comes first, and then
+// the newest.
 std::vector<std::string> candidates() {
   if (std::string chosen = environment("PTXSIG_LIBCLANG"); !chosen.empty()) return {std::move(chosen)};
-  std::vector<std::string> names;
-  // Debian's names, starting from the version that the project is tested with; then those of LLVM's own builds.
-  for (const int version : {19, 20, 21, 22, 23, 18, 17, 16})
-    names.push_back(fmt::format("libclang-{0}.so.{0}", version));
+  constexpr int tested_version = 19;
+  std::vector<std::string> folders = split(environment("LD_LIBRARY_PATH"), ':');
+  if (const std::string conda = environment("CONDA_PREFIX"); !conda.empty()) folders.push_back(conda + "/lib");
+  for (const char* pattern : {"lib/*-linux-gnu", "lib64", "lib", "local/lib", "lib*/llvm*/lib*"})
+    std::ranges::move(find_files("/usr", pattern), std::back_inserter(folders));
+
+  std::vector<std::string> paths;
+  for (const std::string& folder : folders) {
+    for (const char* pattern : {"libclang-[0-9]*.so*", "libclang.so.[0-9]*"})
+      std::ranges::move(find_files(folder, pattern), std::back_inserter(paths));
+  }
+  const auto version_of = [](const std::string& path) { return version_in(file_name(path)); };
+  std::erase_if(paths, [&](const std::string& path) { return version_of(path) < oldest_version; });
+  std::ranges::stable_sort(paths, std::greater(), [&](const std::string& path) {
+    return std::pair(version_of(path) == tested_version, version_of(path));
+  });
+  // Every release from 13 on may have the first of these names, which does not show its version.
   if (const std::string conda = environment("CONDA_PREFIX"); !conda.empty())
-    names.push_back(conda + "/lib/libclang.so.13");
-  names.insert(names.end(), {"libclang.so.13", "libclang.so"});
-  return names;
+    paths.push_back(conda + "/lib/libclang.so.13");
+  paths.insert(paths.end(), {"libclang.so.13", "libclang.so"});
+  return paths;
 }
 
 std::string resource_folder(const Libclang& clang, const std::string& library) {

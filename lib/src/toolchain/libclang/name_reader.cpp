@@ -20,8 +20,9 @@ NameRef NameReader::of_type(CXType canonical) {
   return by_type_[canonical.data[0]] = std::move(name);
 }
 
-NameRef NameReader::of_function(CXCursor function) {
-  return cxx::make_name({.scope = scope_of(function), .word = text_of(libclang().getCursorSpelling(function))});
+NameRef NameReader::of_declaration(CXCursor function_or_variable) {
+  return cxx::make_name(
+      {.scope = scope_of(function_or_variable), .word = text_of(libclang().getCursorSpelling(function_or_variable))});
 }
 
 Name NameReader::new_name(CXType canonical) {

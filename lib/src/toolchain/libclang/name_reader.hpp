@@ -17,7 +17,7 @@ class NameReader {
   explicit NameReader(bool is_c) : is_complete_(!is_c) {}
 
   NameRef of_type(CXType canonical);
-  NameRef of_function(CXCursor function);
+  NameRef of_declaration(CXCursor function_or_variable);
 
  private:
   Name new_name(CXType canonical);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "toolchain/libclang/declarations.hpp"
+#include "toolchain/declarations.hpp"
 #include "toolchain/libclang/translation_unit.hpp"
 #include "toolchain/libclang/type_reader.hpp"
 

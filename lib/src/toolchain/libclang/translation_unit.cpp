@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/log.hpp"
+#include "toolchain/flags.hpp"
 #include "toolchain/stand_ins.hpp"
 #include "toolchain/toolkit.hpp"
 #include "types/builtin_types.hpp"
@@ -12,14 +13,14 @@ namespace {
 
 constexpr std::string_view virtual_folder = "/ptxsig-builtin";
 
-// __global__ becomes an attribute that libclang shows; the rest has no bearing on a signature.
+// What marks a kernel or a variable becomes an attribute that libclang shows; the rest has no bearing on a signature.
 constexpr std::string_view cuda_macros = R"(
 #define __global__ __attribute__((annotate("kernel")))
 #define __host__
-#define __device__
+#define __device__ __attribute__((annotate("device")))
 #define __shared__
-#define __constant__
-#define __managed__
+#define __constant__ __device__
+#define __managed__ __device__
 #define __grid_constant__
 #define __launch_bounds__(...)
 #define __cluster_dims__(...)
@@ -60,6 +61,18 @@ std::string toolkit_free_prelude(DataModel model) {
   return text;
 }
 
+// What nvcc defines when it compiles for the device.
+std::string device_macros(Arch arch) {
+  constexpr int nvcc_default = 75;
+  const int number = arch ? arch.number : nvcc_default;
+  std::string text =
+      fmt::format("#define __NVCC__ 1\n#define __CUDA_ARCH__ {0}0\n#define __CUDA_ARCH_LIST__ {0}0\n", number);
+  if (arch.suffix != 0) text += fmt::format("#define __CUDA_ARCH_FAMILY_SPECIFIC__ {}0\n", number);
+  if (arch.suffix == 'a')
+    text += fmt::format("#define __CUDA_ARCH_SPECIFIC__ {0}0\n#define __CUDA_ARCH_FEAT_SM{0}_ALL 1\n", number);
+  return text;
+}
+
 struct Invocation {
   std::vector<std::string> arguments;
   std::vector<StandIn> files;
@@ -68,13 +81,20 @@ struct Invocation {
 Invocation invocation_for(const SourceFile& file, const SourceOptions& options) {
   Invocation call;
   const bool is_c = file.dialect == Dialect::c;
-  call.arguments = {"-x", is_c ? "c" : "c++", "-std=" + (is_c ? "gnu17" : standard_of(options.compile)),
+  const CompileOptions compile = combined(options.compile, read_flags(options.compile.flags).options);
+  call.arguments = {"-x", is_c ? "c" : "c++", "-std=" + (is_c ? "gnu17" : standard_of(compile)),
                     "-w", "-ferror-limit=0",  "-fno-spell-checking"};
   const auto add = [&](std::initializer_list<std::string> more) { call.arguments.insert(call.arguments.end(), more); };
   if (!is_c) add({"-fno-access-control"});  // Probes name whatever the kernels' symbols do.
   if (!libclang().resource_folder.empty()) add({"-resource-dir", libclang().resource_folder});
-  for (const std::string& folder : options.compile.include_folders) add({"-I", folder});
-  for (const std::string& define : options.compile.defines) add({"-D", define});
+  for (const std::string& folder : compile.include_folders) add({"-I", folder});
+  for (const std::string& define : compile.defines) add({"-D", define});
+  for (const std::string& flag : read_flags(compile.flags).options.flags) {
+    if (flag.starts_with("-Xcompiler=") && !flag.ends_with("openmp")) add({flag.substr(flag.find('=') + 1)});
+  }
+  // From C++20 on, nvcc like g++ puts members into the tail padding of a base with a defaulted constructor. clang did
+  // so up to version 15.
+  if (!is_c && standard_of(compile).starts_with("c++2")) add({"-fclang-abi-compat=15"});
 
   if (options.host == Host::windows || file.pointer_size == 4) {
     add({fmt::format("--target={}-{}", file.pointer_size == 4 ? "i686" : "x86_64",
@@ -95,11 +115,12 @@ Invocation invocation_for(const SourceFile& file, const SourceOptions& options) 
     prelude += toolkit != toolkits.end() ? runtime_prelude(toolkit->header_version)
                                          : toolkit_free_prelude({options.host, file.pointer_size});
     // Empty, because the standard library uses the same word inside attributes.
-    prelude += "#define __noinline__\n";
+    prelude += "#define __noinline__\n" + device_macros(compile.arch);
   }
   call.files.push_back({"prelude.h", std::move(prelude)});
   for (StandIn& header : call.files) header.name = fmt::format("{}/{}", virtual_folder, header.name);
   add({"-include", call.files.back().name});
+  for (const std::string& header : compile.pre_includes) add({"-include", header});
   return call;
 }
 

@@ -213,15 +213,8 @@ void TypeReader::read_members(Record& record, std::size_t depth) {
   Members members;
   add_fields(record.source, depth, members);
   add_bases(record.source, depth, members);
-  Type& type = *record.type;
-  nested_counts_[&type] = members.nested_count + members.fields.size();
-  if (members.is_polymorphic) type.role = Role::polymorphic;
-  if (members.is_polymorphic || !members.is_complete) return;
-  type.is_defined = true;
-  type.fields = std::move(members.fields);
-  type.bases = std::move(members.bases);
-  type.tail = members.tail;
-  if (type.fields.empty()) type.role = Role::empty_class;
+  nested_counts_[record.type] = members.nested_count + members.fields.size();
+  std::move(members).define(*record.type);
 }
 
 // libclang goes through all nested fields for each offset, and structs that hold two of the next have exponentially
@@ -260,12 +253,7 @@ void TypeReader::add_fields(CXType record, std::size_t depth, Members& members) 
       field.bit_width = static_cast<std::uint32_t>(clang.getFieldDeclBitWidth(cursor));
       if (field.name.empty()) continue;  // Only padding.
     }
-    if (field.type->kind == Kind::array && field.type->count == 0) members.tail = field.type->element;
-    if (field.type->size == 0) continue;
-    const Type* innermost = field.type;
-    while (innermost->kind == Kind::array) innermost = innermost->element;
-    members.is_polymorphic = members.is_polymorphic || innermost->role == Role::polymorphic;
-    members.fields.push_back(std::move(field));
+    members.add_field(std::move(field));
   }
 }
 
@@ -290,12 +278,7 @@ void TypeReader::add_bases(CXType record, std::size_t depth, Members& members) {
       return;
     }
     const TypeRef base = read(base_type, Reach::by_value, depth + 1);
-    members.is_polymorphic = members.is_polymorphic || base->role == Role::polymorphic;
-    const auto add_once = [&](const Type* ancestor) {
-      if (ancestor->is_defined && std::ranges::count(members.bases, ancestor) == 0) members.bases.push_back(ancestor);
-    };
-    add_once(graph_.keep(base));
-    std::ranges::for_each(base->bases, add_once);
+    members.add_base(*graph_.keep(base));
     if (base->role == Role::empty_class || starts_with_field) return;
     const std::string base_name = cxx::without_anonymous_scopes(base->name);
     const bool is_listed = !base->fields.empty() && inherited.size() + base->fields.size() <= limits::fields_per_type;

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "toolchain/libclang/name_reader.hpp"
+#include "types/class_members.hpp"
 #include "types/type.hpp"
 
 namespace ptxsig {
@@ -33,12 +34,7 @@ class TypeReader {
     bool has_been_read = false;
   };
 
-  struct Members {
-    std::vector<Field> fields;
-    std::vector<const Type*> bases;
-    const Type* tail = nullptr;
-    bool is_polymorphic = false;
-    bool is_complete = true;
+  struct Members : ClassMembers {
     std::uint64_t nested_count = 0;  // Of the fields inside its fields.
   };
 

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "ptxsig/compile_options.hpp"
@@ -28,6 +29,13 @@ struct Declaration {
   bool is_required = false;    // A __global__ function that the file itself declares or defines.
 };
 
+struct VariableDeclaration {
+  std::string name;  // With its namespaces.
+  TypeRef type;
+  Location location;
+  bool is_definition = false;
+};
+
 struct OtherFunction {
   std::string name;
   Location location;
@@ -37,10 +45,18 @@ struct Declarations {
   std::string path;
   std::vector<Declaration> functions;  // Those that are __global__, or have a wanted kernel's last identifier.
   std::vector<OtherFunction> others;   // The rest, where the file does not define them.
+  std::vector<VariableDeclaration> variables;
   TypeTable types;
 };
 
-Declarations read_declarations(const std::string& path, std::span<const WantedKernel> kernels,
-                               std::uint8_t pointer_size, const SourceOptions& options);
+// What is looked for in a source file.
+struct Wanted {
+  std::vector<WantedKernel> kernels;
+  std::unordered_set<std::string> variables;  // By name.
+  std::uint8_t pointer_size = 8;
+};
+
+// As the device sees the file, for the options' architecture.
+Declarations read_with_libclang(const std::string& path, const Wanted& wanted, const SourceOptions& options);
 
 }  // namespace ptxsig

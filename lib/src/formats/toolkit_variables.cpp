@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include "ptxsig/signature.hpp"
+#include "ptxsig/image.hpp"
 #include "support/text.hpp"
 #include "types/demangle.hpp"
 
@@ -58,7 +58,7 @@ bool matches(std::string_view pattern, std::string_view name) {
 
 bool is_toolkit_variable(std::string_view symbol) {
   symbol = cxx::without_static_prefix(symbol);
-  const std::string name = source_name(symbol);
+  const std::string name = cxx::demangled_name(symbol);
   // libcu++ has other namespaces below `cuda`, which its inline one tells from a user's.
   if (name.starts_with("cuda::") && contains(name, "::__4::")) return true;
   return std::ranges::any_of(made_up_names, [&](std::string_view pattern) {

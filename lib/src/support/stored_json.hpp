@@ -15,7 +15,10 @@ using JsonValue = rapidjson::Value;
 
 class StoredJson {
  public:
-  // `format_key` marks the kind of file and holds its format version; `kind` is what messages call the file.
+  // `kind` is what messages call the file.
+  StoredJson(std::string_view bytes, std::string name, std::string_view kind);
+
+  // For one of ptxsig's own files. `format_key` marks the kind of file and holds its format version.
   StoredJson(std::string_view bytes, std::string name, std::string_view kind, const char* format_key,
              int newest_format);
 

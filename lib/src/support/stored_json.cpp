@@ -1,4 +1,4 @@
-#include "checks/stored_json.hpp"
+#include "support/stored_json.hpp"
 
 #include <rapidjson/error/en.h>
 
@@ -19,8 +19,7 @@ const char* conflict_marker(std::string_view text, std::size_t position) {
 
 }  // namespace
 
-StoredJson::StoredJson(std::string_view bytes, std::string name, std::string_view kind, const char* format_key,
-                       int newest_format)
+StoredJson::StoredJson(std::string_view bytes, std::string name, std::string_view kind)
     : name_(std::move(name)), kind_(kind), text_(utf8_text(bytes, name_)) {
   // Parsing in a loop keeps deep nesting off the stack.
   constexpr unsigned flags =
@@ -39,6 +38,11 @@ StoredJson::StoredJson(std::string_view bytes, std::string name, std::string_vie
                    {original.data() + position, fmt::format("the {} is damaged or truncated: {}", kind,
                                                             rapidjson::GetParseError_En(document_.GetParseError()))});
   }
+}
+
+StoredJson::StoredJson(std::string_view bytes, std::string name, std::string_view kind, const char* format_key,
+                       int newest_format)
+    : StoredJson(bytes, std::move(name), kind) {
   if (!document_.IsObject() || !document_.HasMember(format_key)) {
     throw Error(ErrorCode::syntax, fmt::format("this is no {}, or a damaged one: it has no \"{}\"", kind, format_key),
                 {name_});

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "formats/dwarf/class_names.hpp"
+#include "types/class_members.hpp"
+#include "types/type.hpp"
+
+namespace ptxsig::dwarf {
+
+// Turns DWARF's types into host types, with their fields at any depth and behind any pointer.
+class TypeReader {
+ public:
+  TypeReader(const Tree& tree, DataModel model, Evidence evidence)
+      : model_(model), evidence_(evidence), names_(tree, model) {}
+
+  [[nodiscard]] DataModel model() const noexcept { return model_; }
+  [[nodiscard]] Evidence evidence() const noexcept { return evidence_; }
+
+  // What DWARF leaves out and something else shows. It must be learnt before the type is read.
+  void learn_name(Node type, const Type& named) { names_.learn(type, named); }
+  void learn_alignment(Node type, std::uint32_t align) { alignments_.emplace(plain(type).index(), align); }
+
+  TypeRef value(Node type);
+
+ private:
+  // A class behind a pointer gets its fields later, so that neither a cycle nor a long chain deepens the stack.
+  enum class Reach : std::uint8_t { by_value, behind_pointer };
+
+  struct Record {
+    enum class State : std::uint8_t { unread, being_read, read };
+
+    Type* type;
+    Node source;
+    State state = State::unread;
+  };
+
+  TypeRef read(Node type, Reach reach, std::size_t depth);
+  TypeRef indirect(Node type, std::size_t depth);
+  TypeRef function(Node type, std::size_t depth);
+  TypeRef array(Node type, Reach reach, std::size_t depth);
+  TypeRef scalar(Node type) const;
+  TypeRef enumeration(Node type);
+  TypeRef record(Node type, Reach reach, std::size_t depth);
+  TypeRef builtin_like(Node type, const Type& named) const;
+  Type class_or_enum(Node type, Kind kind) const;
+  void read_members(Record& record, std::size_t depth);
+  void add_member(Node member, std::size_t depth, ClassMembers& members);
+  const Type* keep(TypeRef type);
+  void spend(std::uint64_t bytes);
+
+  DataModel model_;
+  Evidence evidence_;
+  ClassNames names_;
+  TypeGraph graph_;
+  std::unordered_map<std::uint32_t, std::uint32_t> alignments_;
+  std::unordered_map<std::uint32_t, Record> records_;
+  std::unordered_map<std::uint32_t, const Type*> known_;  // All but classes and arrays, by their entry's number.
+  std::unordered_map<const Type*, std::size_t> heights_;  // How deep a class's members nest.
+  std::vector<Record*> unread_;
+  std::uint64_t spent_bytes_ = 0;
+};
+
+}  // namespace ptxsig::dwarf

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <set>
+
+#include "ptxsig/module.hpp"
+#include "toolchain/declarations.hpp"
+
+// Which source files there are, and what each declares.
+namespace ptxsig {
+
+// The images that something holds for. Empty stands for all.
+struct ImageScope {
+  std::set<const Image*> images;
+
+  [[nodiscard]] bool has(const Image* image) const { return images.empty() || images.contains(image); }
+};
+
+struct ListedSource {
+  std::string path;
+  CompileOptions options;
+  bool is_cuda = false;
+  bool is_named = true;  // By the user. A build also lists files that went into other modules.
+  ImageScope scope{};
+};
+
+// The paths, and the files of the options' build that may have gone into the modules.
+std::vector<ListedSource> list_sources(std::span<const std::string> paths, std::span<const Module> modules,
+                                       const CompileOptions& options);
+
+// A source file, for one architecture where it looks at that.
+struct Reading : Declarations {
+  ImageScope scope{};
+
+  // Compiles the file as a build would. Empty unless a compiler read it.
+  std::function<Module()> compile{};
+};
+
+struct Readings {
+  std::vector<Reading> files;
+  Findings notes;  // Where a file was not read as it should be.
+};
+
+// CUDA source goes to the compiler. libclang reads headers, and whatever the compiler cannot.
+Readings read_listed(std::span<const ListedSource> sources, std::span<const Module> modules,
+                     std::span<const Kernel> kernels, const SourceOptions& options);
+
+// As a declaration has it.
+std::string variable_name(const Variable& variable);
+
+}  // namespace ptxsig

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "toolchain/typed_build.hpp"
+
+// nvcc's DWARF lacks alignments, namespaces, templates that the code only points to, and some parameters that it never
+// uses. So where a build has such a gap, the source is built again with "probes" at its end: variables whose types
+// hold a pointer to the class in question, and spell its name and alignment.
+namespace ptxsig {
+
+struct Probes {
+  std::string text;
+  std::size_t count = 0;
+  bool has_open_question = false;
+};
+
+// For every class that the build's kernels and variables lead to, and for the names.
+Probes probes_for(const TypedBuild& build, std::span<const std::string> type_names);
+
+// For the names alone, which needs no earlier build.
+std::string probes_for_names(std::span<const std::string> type_names);
+
+bool is_probe(std::string_view symbol) noexcept;
+
+// Before any type is read.
+void learn_from_probes(const dwarf::Tree& tree, dwarf::TypeReader& types);
+
+// Gives the kernels the parameters that they lacked, and takes the probes out. Returns the types of the names.
+TypeTable take_answers(DebugInfo& info, std::span<const std::string> type_names);
+
+}  // namespace ptxsig
