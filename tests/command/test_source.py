@@ -1,6 +1,8 @@
 """--source. The corpus's header-free files need libclang, but no toolkit."""
 
 import os
+from pathlib import Path
+
 
 import pytest
 from harness import CORPUS, as_json, kernels, needs_toolkit, nvcc, ptxsig, verdicts, write, write_ptx
@@ -22,6 +24,7 @@ def test_checks_every_kernel(name, count):
     assert (report["checked"], report["undeclared"]) == (count, [])
 
 
+@pytest.mark.usefixtures("_either_way")
 @pytest.mark.parametrize(
     ("before", "after", "expected"),
     [
@@ -98,8 +101,30 @@ def test_checking_nothing_fails():
 
 
 def test_says_what_to_install():
-    environment = {**os.environ, "PTXSIG_LIBCLANG": "missing.so"}
+    environment = {**os.environ, "PTXSIG_LIBCLANG": "missing.so", "CUDA_HOME": "nowhere"}
     assert "install" in ptxsig("check", STRUCTS, "--source", CORPUS / "structs.cu", code=2, env=environment)
+
+
+@pytest.mark.usefixtures("_either_way")
+def test_headers_are_read_as_the_device_sees_them():
+    write_ptx("k.ptx", ".entry k(.param .align 4 .b8 s[16]) {}")
+    write(
+        "k.cuh",
+        """
+        struct Base { int a; char b; Base() = default; };
+        #if __CUDA_ARCH__ == 800 && defined __NVCC__ && defined FAST
+        struct S : Base { char c; float d, e; };
+        #endif
+        extern "C" __global__ void k(S s);""",
+    )
+    fields = kernels("k.ptx", "--source", "k.cuh", "--compiler-flag=-DFAST", "--std", "20")[0]["params"][0]["host"]
+    assert [field["offset"] for field in fields["fields"]] == [0, 4, 5, 8, 12]
+
+
+@pytest.mark.parametrize("library", sorted(Path("/usr/lib").glob("*/libclang-1[6-9].so.1")), ids=lambda path: path.name)
+def test_each_installed_libclang_reads_a_header(library, monkeypatch):
+    monkeypatch.setenv("PTXSIG_LIBCLANG", str(library))
+    assert as_json("check", STRUCTS, "--source", write("structs.cuh", SOURCE), "--fail-on", "warning")["checked"] == 5
 
 
 # MSVC starts a new unit for a bit-field of another size, and its long has 4 bytes.
@@ -189,8 +214,17 @@ def test_templates_overloads_and_lambdas():
         "-ptx",
         "--extended-lambda",
     )
+    compiled = ["--source", "k.cu", "--compiler-flag=--extended-lambda"]
+    report = as_json("check", "k.ptx", *compiled, "--fail-on", "warning")
+    assert (report["checked"], report["undeclared"]) == (8, [])
+    pair, _, derived = (param["host"] for param in kernels("k.ptx", "-k", "library", *compiled)[0]["params"])
+    assert [(field["name"], field["offset"]) for field in pair["fields"]] == [("first", 0), ("second", 8)]
+    assert [(field["name"], field["offset"]) for field in derived["fields"]] == [("hidden", 0), ("shown", 4)]
+
+    # Without that flag nvcc refuses the file, and libclang reads it.
     report = as_json("check", "k.ptx", "--source", "k.cu", "--fail-on", "warning")
     assert (report["checked"], report["undeclared"]) == (7, ["twice<use()::'lambda'()>"])
+    assert any("read by libclang" in f["message"] and "extended-lambda" in f["message"] for f in report["findings"])
     pair, _, derived = (param["host"] for param in kernels("k.ptx", "-k", "library", "--source", "k.cu")[0]["params"])
     assert [(field["name"], field["offset"]) for field in pair["fields"]] == [("first", 0), ("second", 8)]
     assert "fields" not in derived  # Part of them would be a guess.

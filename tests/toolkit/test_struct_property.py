@@ -1,94 +1,77 @@
-"""Generated classes: sizes and alignments against nvcc's PTX, and fields against a program that it compiled."""
+"""Generated classes, against what the compiler's own device code reads from their bytes."""
 
-import json
+import contextlib
 import random
+import re
 
-from harness import as_json, kernels, needs_toolkit, nvcc, ptxsig, run, verdicts
+import ptxsig as library
+import pytest
+from generated_structs import FLAGS, OPTIONS, PRELUDE, random_records, random_value
+from harness import as_json, needs_toolkit, nvcc, ptxsig, verdicts, write
 
-COUNT = 400
-SCALARS = ["char", "bool", "short", "int", "long", "float", "double", "float*", "float2", "int3", "float4", "Mode"]
-INTEGERS = {"unsigned char": 8, "unsigned short": 16, "unsigned": 32, "unsigned long": 64}
-
-
-def random_record(rng, number, records):
-    """Its source, and the names of its fields, inherited ones included, with whether each is a bit-field."""
-    is_union, is_packed = rng.random() < 0.12, rng.random() < 0.2
-    small = [index for index, record in enumerate(records) if record["depth"] < 3]
-    bases, fields, depth = [], {}, 0
-    if not is_union and rng.random() < 0.3:
-        bases.append(f"Empty{rng.randrange(2)}")
-    parents = [index for index in small if not records[index]["is_union"]]
-    if not is_union and not is_packed and parents and rng.random() < 0.2:
-        parent = rng.choice(parents)
-        bases = [f"S{parent}"]
-        fields.update(records[parent]["fields"])
-        depth = records[parent]["depth"] + 1
-    members = []
-    for index in range(rng.randint(1, 5)):
-        name, form = f"f{number}_{index}", rng.random()
-        fields[name] = form < 0.2
-        if form < 0.2:
-            integer, bits = rng.choice(list(INTEGERS.items()))
-            members.append(f"{integer} {name} : {rng.randint(1, bits)};")
-            continue
-        type_ = rng.choice(SCALARS)
-        if form < 0.4 and small:
-            inner = rng.choice(small)
-            type_, depth = f"S{inner}", max(depth, records[inner]["depth"] + 1)
-        members.append(f"{type_} {name}{rng.choice(['', '', '', '[3]', '[2][2]'])};")
-    aligned = f"__align__({rng.choice([16, 32, 64])})" if rng.random() < 0.15 else ""
-    head = f"{'union' if is_union else 'struct'} {aligned} S{number} {': ' if bases else ''}{', '.join(bases)}"
-    text = f"{head} {{ {' '.join(members)} }};"
-    if is_packed:
-        text = f"#pragma pack(push, {rng.choice([1, 2, 4])})\n{text}\n#pragma pack(pop)"
-    return {"text": text, "fields": fields, "depth": depth, "is_union": is_union}
+pytestmark = needs_toolkit
 
 
-def generated(rng):
-    records = []
-    for number in range(COUNT):
-        records.append(random_record(rng, number, records))
-    declarations = "struct Empty0 {}; struct Empty1 {}; enum class Mode : short {};\n" + "\n".join(
-        r["text"] for r in records
-    )
-    return records, declarations + "".join(
-        f'\nextern "C" __global__ void k{n}(char c, S{n} s) {{}}' for n in range(COUNT)
-    )
+def generated(seed, count):
+    records = random_records(random.Random(seed), count)
+    declarations = PRELUDE + "\n".join(record.text for record in records)
+    return records, declarations, [f'extern "C" __global__ void k{n}({r.name} s)' for n, r in enumerate(records)]
 
 
-def host_offsets(records, source):
-    """In bits. A bit-field's is found by setting it in zeroed memory."""
-    lines = []
+def reader(number, record, packed, leaves):
+    """A kernel whose comparisons the optimiser decides, leaving one of two comments."""
+    comparisons = " && ".join(f"{path} == {literal}" for path, literal in leaves)
+    return f"""__global__ void read{number}() {{
+      const unsigned char bytes[] = {{{", ".join(map(str, packed))}}};
+      {record.name} s;
+      static_assert(sizeof s == sizeof bytes);
+      memcpy(&s, bytes, sizeof s);
+      if ({comparisons}) asm volatile("// right {number}"); else asm volatile("// wrong {number}");
+    }}"""
+
+
+@pytest.mark.parametrize(("compiler", "count"), [("nvcc", 1000), ("nvrtc", 150)])
+def test_generated_classes_pack_to_the_bytes_that_the_compiler_reads(compiler, count):
+    # The optimiser leaves a few undecided, and a few are refused; see the next test.
+    records, declarations, heads = generated(5, count * 11 // 10)
+    source = write("k.cu", declarations + "".join(f"\n{head} {{}}" for head in heads))
+    module = library.load(source, compiler=compiler, std="20", **OPTIONS)
+    rng, readers = random.Random(1), []
     for number, record in enumerate(records):
-        for name, is_bits in record["fields"].items():
-            place = (
-                f"first_bit<S{number}>([](auto& s) {{ s.{name} = 1; }})"
-                if is_bits
-                else f"8 * offsetof(S{number}, {name})"
-            )
-            lines.append(f'printf("[\\"k{number}\\", \\"{name}\\", %zu]\\n", {place});')
-    probe = """
-        #include <cstdio>
-        #include <cstring>
-        template <class S, class F> size_t first_bit(F set) {
-          static S s; memset(&s, 0, sizeof s); set(s);
-          for (size_t i = 0;; ++i) if (((unsigned char*)&s)[i / 8] >> i % 8 & 1) return i;
-        }"""
-    nvcc(f"{source}\n{probe}\nint main() {{ {' '.join(lines)} }}", "-O0", output="probe")
-    return {(kernel, name): bits for kernel, name, bits in map(json.loads, run("./probe").stdout.splitlines())}
+        kernel, leaves = module[f"k{number}"].on("sm_80"), []
+        with contextlib.suppress(library.UnknownError):
+            packed = kernel.pack(random_value(rng, record, "s", leaves))[kernel.params[0].offset :]
+            readers.append(reader(number, record, packed, leaves))
+
+    ptx = library.compile("\n".join([declarations, *readers]), compiler=compiler, std="20", **OPTIONS).ptx
+    right, wrong = ({int(number) for number in re.findall(rf"// {word} (\d+)", ptx)} for word in ("right", "wrong"))
+    assert [records[number].text for number in wrong - right] == []
+    assert len(right - wrong) >= count
 
 
-@needs_toolkit
-def test_generated_classes():
-    records, source = generated(random.Random(5))
-    nvcc(source)
-    assert verdicts("check", "k.ptx", "--source", "k.cu") == []
-    assert as_json("check", "k.ptx", "--source", "k.cu")["checked"] == COUNT
-    found = {
-        (kernel["name"], field["name"]): 8 * field["offset"] + field.get("bit_offset", 0)
-        for kernel in kernels("k.ptx", "--source", "k.cu", validate=False)
-        for field in kernel["params"][1]["host"]["fields"]
-    }
-    assert found == host_offsets(records, source)
-    ptxsig("snapshot", "k.ptx", "--source", "k.cu", "-o", "k.lock")
-    assert verdicts("diff", "k.lock", "k.ptx", "--source", "k.cu") == []
+def test_a_class_that_nvcc_lays_out_in_two_ways_is_not_packed():
+    """Its code reads `b` at 12, where its own offsetof, its debug information and the host have 16."""
+    source = """
+        struct First { int a; };
+        struct Second { int z; double b; char c; __device__ Second() {} };
+        struct Both : First, Second { char d; };
+        extern "C" __global__ void k(Both both, double* out) { *out = both.b; }"""
+    assert "unknown" in ptxsig("pack", write("k.cu", source), "--", "{1, 2, 3, 4, 5}", "0", code=2)
+
+
+def test_libclang_agrees_with_the_compiler_and_a_lock_holds_it_all():
+    _, declarations, heads = generated(5, 300)
+    # nvcc's device code differs from g++ and clang over packed bases, and bit-fields with no name in a packed struct.
+    declarations = re.sub(r"unsigned : \d+;|&& !defined __clang__|#pragma pack.*", "", declarations)
+    own = library.compile(declarations + "".join(f"\n{head} {{}}" for head in heads), **OPTIONS)
+    heads = [head for number, head in enumerate(heads) if own[f"k{number}"].params[0].type.fields]
+    assert len(heads) > 280
+    nvcc(declarations + "".join(f"\n{head} {{}}" for head in heads), "-ptx", *FLAGS)
+    write("host.cuh", declarations + "".join(f"\n{head};" for head in heads))
+    options = ["-DWIDE"]
+    both = ["k.ptx", "--source", "k.cu", "--source", "host.cuh", *options]
+    assert verdicts("check", *both) == []
+    assert as_json("check", *both)["checked"] == len(heads)
+    ptxsig("snapshot", "k.ptx", "--source", "k.cu", *options, "-o", "k.lock")
+    assert as_json("diff", "k.lock", "k.ptx", "--source", "k.cu", *options)["findings"] == []
+    assert verdicts("diff", "k.lock", "k.ptx", "--source", "host.cuh", *options) == []

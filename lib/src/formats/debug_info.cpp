@@ -95,7 +95,7 @@ class InfoReader {
   [[nodiscard]] Location location_of(Node node) const {
     const auto file = files_.find(node.number(Attribute::decl_file).value_or(0));
     if (file == files_.end()) return {};
-    return {file->second, static_cast<std::uint32_t>(node.number(Attribute::decl_line).value_or(0))};
+    return {file->second, static_cast<std::uint32_t>(node.number(Attribute::decl_line).value_or(0)), 1};
   }
 
   // Also learns what the symbol and the declarations add about the classes, which must come before any is read.

@@ -27,7 +27,7 @@ TypeRef merged(const TypeRef& known, const TypeRef& given) {
   // A file's own debug information lacks whatever its code does not need, such as a class behind a pointer.
   const bool knows_less =
       !known->is_defined || (known->evidence == Evidence::debug && given->evidence == Evidence::source);
-  const bool defines_it = is_class_or_enum && given->is_defined && knows_less;
+  const bool defines_it = is_class_or_enum && (given->is_defined || given->role == Role::polymorphic) && knows_less;
   return defines_it || (known->kind == Kind::function && given->evidence >= Evidence::source) ? given : known;
 }
 

@@ -15,8 +15,8 @@ namespace {
 
 constexpr std::string_view probe_prefix = "ptxsig_probe_";
 
-// Each gives `void` or 0 where there is no answer, as an error would lose all the others. nvcc writes a base's mangled
-// name into the DWARF, so Shown<T> spells T and its alignment.
+// Each gives `void` or 0 where there is no answer, as an error would lose all the others. The symbol of ptxsig_show<T>
+// spells T and its alignment, and its parameter leads to T in the DWARF.
 constexpr std::string_view templates = R"(
 template <class T> struct ptxsig_Is { typedef T type; };
 template <class T> struct ptxsig_Bare : ptxsig_Is<T> {};
@@ -37,8 +37,7 @@ template <int I, class A, class... B> struct ptxsig_Parameter<I, void (*)(A, B..
 template <class T, class = void> struct ptxsig_Alignment { enum { value = 0 }; };
 template <> struct ptxsig_Alignment<void, void> { enum { value = 0 }; };
 template <class T> struct ptxsig_Alignment<T, decltype(void(sizeof(T)))> { enum { value = alignof(T) }; };
-template <class T, int Alignment> struct ptxsig_Fact { T* type; };
-template <class T> struct ptxsig_Shown : ptxsig_Fact<T, ptxsig_Alignment<T>::value> {};
+template <int Alignment, class T> __device__ void ptxsig_show(T*) {}
 namespace ptxsig_elsewhere {}
 using namespace ptxsig_elsewhere;
 )";
@@ -106,14 +105,14 @@ class ProbeWriter {
 
  private:
   void add_variable(const std::string& name, const std::string& type) {
-    probes_.text += fmt::format("__device__ ptxsig_Shown<{}> {};\n", type, name);
+    probes_.text += fmt::format("__device__ auto {0} = &ptxsig_show<ptxsig_Alignment<{1}>::value, {1}>;\n", name, type);
     ++probes_.count;
   }
 
   // An extern "C" name does not show its namespace. `::name` finds the stand-in only where it finds nothing else.
   std::string global(const std::string& name) {
     if (stand_ins_.insert(name).second)
-      probes_.text += fmt::format("namespace ptxsig_elsewhere {{ extern int {}; }}\n", name);
+      probes_.text += fmt::format("namespace ptxsig_elsewhere {{ __device__ void {}(); }}\n", name);
     return "::" + name;
   }
 
@@ -141,11 +140,11 @@ class ProbeWriter {
   std::deque<std::pair<const Type*, std::string>> open_;  // Classes whose members are still to be reached.
 };
 
-// What a Shown<T> points to; null where the probe is missing, or had no answer.
+// Null where the probe is missing, or had no answer.
 TypeRef answer_to(const std::string& probe, const DebugInfo& info) {
   const auto found = info.variables.find(probe);
-  if (found == info.variables.end() || found->second.type->fields.size() != 1) return nullptr;
-  const Type* shown = found->second.type->fields.front().type->element;
+  const Type* show = found != info.variables.end() ? found->second.type->element : nullptr;
+  const Type* shown = show != nullptr && show->fields.size() == 1 ? show->fields.front().type->element : nullptr;
   return shown != nullptr && shown->kind != Kind::void_type ? TypeRef(found->second.type, shown) : nullptr;
 }
 
@@ -172,22 +171,20 @@ std::string probes_for_names(std::span<const std::string> type_names) {
 bool is_probe(std::string_view symbol) noexcept { return symbol.starts_with(probe_prefix); }
 
 void learn_from_probes(const dwarf::Tree& tree, dwarf::TypeReader& types) {
-  constexpr std::string_view fact = "ptxsig_Fact<";
+  constexpr std::string_view show = "ptxsig_show<";
   for (std::uint32_t i = 0; i < tree.size(); ++i) {
-    const std::string_view member = tree[i].tag() == dwarf::Tag::member ? tree[i].name() : "";
-    if (!member.starts_with(dwarf::base_prefix) || !contains(member, "ptxsig_Fact")) continue;
-    const TypeRef base = cxx::demangle_type(member.substr(dwarf::base_prefix.size()));
-    const std::vector<dwarf::Node> fields = dwarf::plain(tree[i].type()).children();
-    if (!base || !base->name.starts_with(fact) || !base->identity || !base->identity->arguments || fields.empty())
-      continue;
+    const dwarf::Node function = tree[i];
+    if (function.tag() != dwarf::Tag::subprogram || !function.name().starts_with(show)) continue;
+    const auto demangled = cxx::demangle(function.text(dwarf::Attribute::mips_linkage_name));
+    const std::vector<dwarf::Node> params = function.children();
+    if (!demangled || !demangled->params || demangled->params->empty() || params.empty()) continue;
 
-    const dwarf::Node shown = dwarf::plain(fields.front().type()).type();
-    const std::size_t comma = base->name.rfind(", ");
+    const dwarf::Node pointer = params.front().type();
+    types.learn_name(pointer, *demangled->params->front());
+    const std::string_view arguments = std::string_view(demangled->name).substr(demangled->name.find('<') + 1);
     std::uint32_t align = 0;
-    std::from_chars(base->name.data() + comma + 2, base->name.data() + base->name.size(), align);
-    types.learn_name(shown, {.name = base->name.substr(fact.size(), comma - fact.size()),
-                             .identity = base->identity->arguments->front()});
-    if (align != 0) types.learn_alignment(shown, align);
+    std::from_chars(arguments.data(), arguments.data() + arguments.size(), align);
+    if (align != 0) types.learn_alignment(dwarf::plain(pointer).type(), align);
   }
 }
 

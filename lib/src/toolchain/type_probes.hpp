@@ -3,8 +3,8 @@
 #include "toolchain/typed_build.hpp"
 
 // nvcc's DWARF lacks alignments, namespaces, templates that the code only points to, and some parameters that it never
-// uses. So where a build has such a gap, the source is built again with "probes" at its end: variables whose types
-// hold a pointer to the class in question, and spell its name and alignment.
+// uses. So where a build has such a gap, the source is built again with "probes" at its end: variables that point to a
+// function template's instance for the class in question.
 namespace ptxsig {
 
 struct Probes {

@@ -8,6 +8,7 @@
 #include "types/judge_body.hpp"
 #include "types/judge_names.hpp"
 #include "types/member_walk.hpp"
+#include "types/type.hpp"
 
 namespace ptxsig {
 namespace {
@@ -241,7 +242,8 @@ Verdict Judge::unions(const Type& kernel, const Type& caller) {
     const auto found = by_name.find(given.name);
     if (found != by_name.end()) {
       const Field& expected = *found->second;
-      const bool is_resized = expected.bit_width != given.bit_width || expected.type->size != given.type->size;
+      const bool is_resized =
+          narrowed_width(expected) != narrowed_width(given) || expected.type->size != given.type->size;
       const Verdict part = is_resized ? Verdict{Rule::param_kind} : values(*expected.type, *given.type).verdict;
       verdict.add(in_field(part, given.name, to_string(*expected.type), to_string(*given.type)));
     } else {

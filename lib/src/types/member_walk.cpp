@@ -8,6 +8,7 @@
 #include "ptxsig/limits.hpp"
 #include "support/text.hpp"
 #include "types/judge_names.hpp"
+#include "types/type.hpp"
 
 namespace ptxsig {
 namespace {
@@ -99,7 +100,7 @@ void MemberWalk::divide(Side& side) {
   }
   const auto first = std::ssize(side.runs);
   for (const Field& field : type.fields) {
-    const Run run{field.type, field.name, whole.place + field.offset * 8 + field.bit_offset, 1, field.bit_width};
+    const Run run{field.type, field.name, whole.place + field.offset * 8 + field.bit_offset, 1, narrowed_width(field)};
     side.push(run);
     if (field.name.empty() || looks_like_padding(field.name)) continue;
     side.fields.push_back(

@@ -21,6 +21,16 @@ inline const Type& without_arrays(const Type& type) noexcept {
   return type.kind == Kind::array ? without_arrays(*type.element) : type;
 }
 
+// The offset just after its last byte.
+inline std::uint64_t end_of(const Field& field) noexcept {
+  return field.offset + (field.bit_width != 0 ? (field.bit_offset + field.bit_width + 7) / 8 : field.type->size);
+}
+
+// 0 also for a bit-field that is laid out like a plain member, which debug information does not tell from one.
+inline std::uint32_t narrowed_width(const Field& field) noexcept {
+  return field.bit_offset == 0 && field.bit_width == field.type->size * 8 ? 0 : field.bit_width;
+}
+
 // Owns types that point to each other, in cycles too.
 class TypeGraph {
  public:

@@ -13,9 +13,6 @@
 namespace ptxsig {
 namespace {
 
-using PlacedKernel = Placed<KernelContract>;
-using PlacedVariable = Placed<VariableContract>;
-
 bool have_same_evidence(const Param& a, const Param& b) {
   if (a.evidence == Evidence::body || b.evidence == Evidence::body)
     return std::max(a.evidence, b.evidence) == Evidence::body;

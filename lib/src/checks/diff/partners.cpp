@@ -20,7 +20,7 @@ namespace {
 struct Distance {
   std::size_t breaks = 0;
   Misfit misfit{};
-  bool has_other_codes = false;
+  bool differs_harmlessly = false;  // In the GPUs that it is built for, or in being managed.
   bool has_other_names = false;
 
   friend auto operator<=>(const Distance&, const Distance&) = default;
@@ -35,8 +35,9 @@ Distance distance(const KernelContract& before, const KernelContract& after) {
 
 Distance distance(const VariableContract& before, const VariableContract& after) {
   const bool loses_managed = before.is_managed && !after.is_managed;
-  return {.breaks = before.size != after.size || before.space != after.space || loses_managed ? 1U : 0U,
-          .has_other_codes = before.is_managed != after.is_managed};
+  const bool is_retyped = before.type && after.type && Judge().types(*after.type, *before.type).is_different();
+  return {.breaks = before.size != after.size || before.space != after.space || loses_managed || is_retyped ? 1U : 0U,
+          .differs_harmlessly = before.is_managed != after.is_managed};
 }
 
 // Brings the two sides into the same order, whatever that of linking was.
@@ -126,6 +127,31 @@ void drop_spare_copies(Namesakes<Item>& group) {
   });
 }
 
+// A kernel whose parameters differ between GPUs stands once for each form, and the two sides need not have as many.
+void pair_forms(Namesakes<KernelContract>& group) {
+  const auto are_for_one_gpu = [](const PlacedKernel& was, const PlacedKernel& is) {
+    return was.item->identity() == is.item->identity() && was.item->unit == is.item->unit &&
+           std::ranges::find_first_of(was.item->codes, is.item->codes) != was.item->codes.end();
+  };
+  const auto are_forms_of_one = [](const PlacedKernel& a, const PlacedKernel& b) {
+    return a.module == b.module && std::ranges::find_first_of(a.item->codes, b.item->codes) == a.item->codes.end();
+  };
+  std::multimap<std::string_view, std::pair<PlacedKernel, PlacedKernel>> paired;
+  for (const auto& pair : group.pairs) paired.emplace(pair.first.item->identity(), pair);
+  const auto add_pair = [&](const PlacedKernel& spare, bool is_new) {
+    for (auto [next, end] = paired.equal_range(spare.item->identity()); next != end; ++next) {
+      const auto& [was, is] = next->second;
+      const std::pair pair(is_new ? was : spare, is_new ? spare : is);
+      if (!are_forms_of_one(spare, is_new ? is : was) || !are_for_one_gpu(pair.first, pair.second)) continue;
+      group.pairs.push_back(pair);
+      return true;
+    }
+    return false;
+  };
+  std::erase_if(group.before, [&](const PlacedKernel& was) { return add_pair(was, false); });
+  std::erase_if(group.after, [&](const PlacedKernel& is) { return add_pair(is, true); });
+}
+
 template <class Item>
 void find_partners(Namesakes<Item>& group) {
   if (group.before.size() < 2 && group.after.size() < 2) {
@@ -146,7 +172,9 @@ void find_partners(Namesakes<Item>& group) {
     pair_by(group, {Shared::Place::any, false, true});
   }
   pair_by(group, {module, false, false});
-  if (!group.before.empty() || !group.after.empty()) drop_spare_copies(group);
+  if (group.before.empty() && group.after.empty()) return;
+  if constexpr (std::is_same_v<Item, KernelContract>) pair_forms(group);
+  drop_spare_copies(group);
 }
 
 template <class Item>

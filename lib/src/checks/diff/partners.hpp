@@ -14,6 +14,9 @@ struct Placed {
   const Item* item;
 };
 
+using PlacedKernel = Placed<KernelContract>;
+using PlacedVariable = Placed<VariableContract>;
+
 // The items of one name. Those that found no partner are left in `before` and `after`.
 template <class Item>
 struct Namesakes {

@@ -58,11 +58,6 @@ std::uint64_t bit_position(Node member, std::uint64_t offset, std::uint64_t widt
   return (offset + size_of(member)) * 8 - member.number(Attribute::bit_offset).value_or(0) - width;
 }
 
-bool lies_within(const Field& field, std::uint64_t size) {
-  const std::uint64_t length = field.bit_width != 0 ? (field.bit_offset + field.bit_width + 7) / 8 : field.type->size;
-  return field.offset <= size && length <= size - field.offset;
-}
-
 }  // namespace
 
 TypeRef TypeReader::value(Node type) {
@@ -225,16 +220,18 @@ void TypeReader::read_members(Record& record, std::size_t depth) {
   if (record.state == Record::State::read) return;
   if (record.state == Record::State::being_read) refuse_damage("a class contains itself");
   record.state = Record::State::being_read;
-  ClassMembers members;
+  Members members;
   for (const Node child : record.source.children()) {
     if (child.number(Attribute::virtuality).value_or(0) != 0) members.is_polymorphic = true;
     const bool is_static = child.number(Attribute::declaration).has_value();
     if ((child.tag() == Tag::member && !is_static) || child.tag() == Tag::inheritance)
       add_member(child, depth, members);
+    if (record.source.tag() == Tag::union_type) members.end_of_bits = 0;
   }
+  if (trimmed_bases_.may_be_misplaced(members.direct_bases)) members.is_complete = false;
   std::size_t height = 0;
   for (const Field& field : members.fields) {
-    if (!lies_within(field, record.type->size)) members.is_complete = false;
+    if (end_of(field) > record.type->size) members.is_complete = false;
     height = std::max(height, heights_[&without_arrays(*field.type)] + 1);
   }
   require_depth(heights_[record.type] = height);
@@ -242,7 +239,7 @@ void TypeReader::read_members(Record& record, std::size_t depth) {
   record.state = Record::State::read;
 }
 
-void TypeReader::add_member(Node member, std::size_t depth, ClassMembers& members) {
+void TypeReader::add_member(Node member, std::size_t depth, Members& members) {
   const std::string_view name = member.name();
   // A pointer to the table of virtual functions, or a virtual base, as nvcc and clang name them.
   if (name == "__vptr" || name.starts_with("_vptr$") || name.starts_with("__v_")) members.is_polymorphic = true;
@@ -256,27 +253,39 @@ void TypeReader::add_member(Node member, std::size_t depth, ClassMembers& member
   }
 
   if (is_base) {
-    spend((members.bases.size() + 1) * (type.bases.size() + 1));
-    members.add_base(type);
-    if (type.fields.empty() && type.role != Role::empty_class) members.is_complete = false;
-    for (const Field& field : type.fields) {
-      spend(sizeof(Field) + field.name.size());
-      members.fields.emplace_back(field).offset += offset;
-    }
+    members.direct_bases.push_back({plain(member.type()), &type, offset});
+    add_base(type, offset, members);
     return;
   }
+
   Field field{valid_utf8(name), &type, offset};
   spend(sizeof(Field) + name.size());
-  if (const auto width = member.number(Attribute::bit_size)) {
-    if (name.empty()) return;  // Only padding.
-    const std::uint64_t position = bit_position(member, offset, *width);
+  const bool is_integer = type.kind == Kind::integer || type.kind == Kind::boolean;
+  // nvcc takes a bit-field as wide as its type for a plain member, and rounds its place down to a whole byte. In a
+  // packed struct, it then seems to overlap the bit-field before it.
+  const bool is_misplaced = is_integer && offset * 8 < members.end_of_bits;
+  if (const auto stated = member.number(Attribute::bit_size); stated || is_misplaced) {
+    const std::uint64_t width = stated.value_or(type.size * 8);
+    const std::uint64_t position = stated ? bit_position(member, offset, width) : members.end_of_bits;
+    members.end_of_bits = width != 0 ? position + width : 0;
     field.offset = position / 8;
     field.bit_offset = static_cast<std::uint32_t>(position % 8);
     // The bits of a field that is wider than its type are padding.
-    field.bit_width = static_cast<std::uint32_t>(std::min(*width, type.size * 8));
-    if (*width == 0 || (type.kind != Kind::integer && type.kind != Kind::boolean)) members.is_complete = false;
+    field.bit_width = static_cast<std::uint32_t>(std::min(width, type.size * 8));
+    if (!is_integer || (width == 0 && !name.empty())) members.is_complete = false;
   }
-  members.add_field(std::move(field));
+  if (!name.empty() || !is_integer) members.add_field(std::move(field));  // A bit-field with no name is only padding.
+}
+
+// A base's fields become the class's own.
+void TypeReader::add_base(const Type& base, std::uint64_t offset, Members& members) {
+  spend((members.bases.size() + 1) * (base.bases.size() + 1));
+  members.add_base(base);
+  if (base.fields.empty() && base.role != Role::empty_class) members.is_complete = false;
+  for (const Field& field : base.fields) {
+    spend(sizeof(Field) + field.name.size());
+    members.fields.emplace_back(field).offset += offset;
+  }
 }
 
 }  // namespace ptxsig::dwarf

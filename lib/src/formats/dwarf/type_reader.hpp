@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "formats/dwarf/class_names.hpp"
+#include "formats/dwarf/trimmed_bases.hpp"
 #include "types/class_members.hpp"
 #include "types/type.hpp"
 
@@ -12,7 +13,7 @@ namespace ptxsig::dwarf {
 class TypeReader {
  public:
   TypeReader(const Tree& tree, DataModel model, Evidence evidence)
-      : model_(model), evidence_(evidence), names_(tree, model) {}
+      : model_(model), evidence_(evidence), names_(tree, model), trimmed_bases_(tree) {}
 
   [[nodiscard]] DataModel model() const noexcept { return model_; }
   [[nodiscard]] Evidence evidence() const noexcept { return evidence_; }
@@ -35,6 +36,11 @@ class TypeReader {
     State state = State::unread;
   };
 
+  struct Members : ClassMembers {
+    std::uint64_t end_of_bits = 0;  // Of a struct's latest bit-field.
+    std::vector<TrimmedBases::Base> direct_bases;
+  };
+
   TypeRef read(Node type, Reach reach, std::size_t depth);
   TypeRef indirect(Node type, std::size_t depth);
   TypeRef function(Node type, std::size_t depth);
@@ -45,13 +51,15 @@ class TypeReader {
   TypeRef builtin_like(Node type, const Type& named) const;
   Type class_or_enum(Node type, Kind kind) const;
   void read_members(Record& record, std::size_t depth);
-  void add_member(Node member, std::size_t depth, ClassMembers& members);
+  void add_member(Node member, std::size_t depth, Members& members);
+  void add_base(const Type& base, std::uint64_t offset, Members& members);
   const Type* keep(TypeRef type);
   void spend(std::uint64_t bytes);
 
   DataModel model_;
   Evidence evidence_;
   ClassNames names_;
+  TrimmedBases trimmed_bases_;
   TypeGraph graph_;
   std::unordered_map<std::uint32_t, std::uint32_t> alignments_;
   std::unordered_map<std::uint32_t, Record> records_;

@@ -7,6 +7,7 @@
 #include "signature/load.hpp"
 #include "signature/source/reading.hpp"
 #include "support/file.hpp"
+#include "support/folders.hpp"
 #include "support/log.hpp"
 #include "toolchain/compile_commands.hpp"
 #include "toolchain/includes.hpp"
@@ -78,10 +79,35 @@ void keep_candidates(std::vector<ListedSource>& candidates, const std::set<const
   for (ListedSource& source : candidates) source.scope.images = images;
 }
 
+// One file may be built twice, with other types and yet to the same code. CMake and Meson then name the folder of each
+// object after its library: `fast.dir` or `libfast.so.p` for libfast.so.
+bool is_in_folder_of(const Image& image, const std::string& output) {
+  std::string_view library = file_name(image.source);
+  if (contains(output, fmt::format("/{}.p/", library))) return true;
+  library = library.substr(0, library.find('.'));
+  return contains(output, fmt::format("/{}.dir/", library.substr(library.starts_with("lib") ? 3 : 0)));
+}
+
+void keep_likeliest_makers(std::span<ListedSource> sources, std::span<const std::string> outputs) {
+  const auto is_its_own = [](const Image* image, const std::string& output) {
+    std::error_code unknown;
+    return is_in_folder_of(*image, output) || std::filesystem::equivalent(image->source, output, unknown);
+  };
+  std::set<const Image*> settled;
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    std::ranges::copy_if(sources[i].scope.images, std::inserter(settled, settled.end()),
+                         [&](const Image* image) { return is_its_own(image, outputs[i]); });
+  }
+  for (std::size_t i = 0; i < sources.size(); ++i)
+    std::erase_if(sources[i].scope.images,
+                  [&](const Image* image) { return settled.contains(image) && !is_its_own(image, outputs[i]); });
+}
+
 std::vector<ListedSource> sources_of_build(std::span<const CompileCommand* const> commands, bool are_named,
                                            std::span<const Module> modules, const CompileOptions& options) {
   const ImageFinder finder(modules);
   std::vector<ListedSource> all(commands.size());
+  std::vector<std::string> outputs(commands.size());
   parallel_for(commands.size(), [&](std::size_t i, std::size_t /*worker*/) {
     const Flags flags = commands[i]->flags();
     all[i] = {shown_path(commands[i]->file),
@@ -89,7 +115,9 @@ std::vector<ListedSource> sources_of_build(std::span<const CompileCommand* const
               true,
               are_named,
               {finder.images_in(flags.output)}};
+    outputs[i] = flags.output;
   });
+  keep_likeliest_makers(all, outputs);
 
   std::set<const Image*> unexplained;
   for (const Module& module : modules) {

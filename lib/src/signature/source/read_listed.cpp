@@ -61,6 +61,19 @@ Declarations declarations_of(const TypedBuild& build) {
   return found;
 }
 
+// Whether it has a `__global__` function with no body, which leaves no trace in a build.
+bool has_kernel_declaration(std::string_view text) {
+  constexpr std::string_view word = "__global__";
+  for (std::size_t at = 0; (at = text.find(word, at)) != std::string_view::npos;) {
+    const std::size_t end = text.find_first_of("{;", at);
+    if (end == std::string_view::npos) break;
+    const bool is_instantiation = trimmed(text.substr(0, at)).ends_with("template");
+    if (text[end] == ';' && !is_instantiation) return true;
+    at = end;
+  }
+  return false;
+}
+
 // A source file, and the kernels of the modules that it names.
 struct OpenSource {
   OpenSource(const ListedSource& source, std::span<const Kernel> kernels)
@@ -129,9 +142,8 @@ class Reader {
       return !compiled.contains(qualified_name(kernel->symbol())) || (is_callers() && !kernel->name().ends_with('>'));
     };
     const bool may_declare_more = std::ranges::any_of(lacking(), may_declare);
-    if (!may_declare_more && std::ranges::none_of(options_.type_names, lacks_type) &&
-        !(is_callers() && reading_.functions.empty()))
-      return;
+    const bool may_expect_more = is_callers() && (reading_.functions.empty() || has_kernel_declaration(source_.text));
+    if (!may_declare_more && !may_expect_more && std::ranges::none_of(options_.type_names, lacks_type)) return;
     try {
       add_declared(read_with_libclang(source_.listed.path, wanted_, options_));
     } catch (const Error& error) {
@@ -203,11 +215,17 @@ class Reader {
   }
 
   void add_declared(Declarations declared) {
-    const std::unordered_set<std::string> own = function_names();
+    const std::unordered_set<std::string> own_names = function_names();
+    std::unordered_set<std::string> own_symbols;
+    for (const Declaration& function : reading_.functions) own_symbols.insert(key_in_any_build(function.symbol));
     for (Declaration& function : declared.functions) {
-      // What libclang takes for a definition is not one if the compiler did not see it.
-      const bool is_built = function.is_definition && function.is_global;
-      if (!is_built && !own.contains(to_string(*function.name))) reading_.functions.push_back(std::move(function));
+      // What libclang takes for a kernel's definition is none if the compiler did not see it.
+      const bool is_new = function.is_global
+                              ? !function.is_definition && !own_symbols.contains(key_in_any_build(function.symbol))
+                              : !own_names.contains(to_string(*function.name));
+      const bool is_own_instance =
+          function.prototype.name.ends_with('>') && own_names.contains(to_string(*function.name));
+      if (is_new && !is_own_instance) reading_.functions.push_back(std::move(function));
     }
     reading_.others = std::move(declared.others);
     reading_.types.merge(declared.types);

@@ -97,7 +97,9 @@ struct Source::State {
                           fmt::format("no kernel was checked: {} declares none of them",
                                       paths.empty() ? "the build" : joined(paths, ", ")),
                           Location{files.empty() ? "" : files.front().path},
-                          "give the file that declares the kernels, with its include folders and defines");
+                          doubts.empty()
+                              ? "give the file that declares the kernels, with its include folders and defines"
+                              : doubts.front().message);
     return findings;
   }
 };

@@ -1,6 +1,7 @@
 #include "toolchain/libclang/libclang.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <filesystem>
 #include <vector>
@@ -59,8 +60,12 @@ std::string resource_folder(const Libclang& clang, const std::string& library) {
   major = major.substr(major.find(marker) + marker.size());
   major.resize(major.find('.'));
   const std::string beside = std::filesystem::path(library).parent_path().string();
-  for (const std::string& folder : {beside, fmt::format("/usr/lib/llvm-{}/lib", major), std::string("/usr/lib")}) {
-    const std::vector<std::string> found = find_files(folder, fmt::format("clang/{}*/include/stddef.h", major));
+  // The headers come in a package of their own. Where that is missing, another compiler's serve as well.
+  const std::string own = fmt::format("clang/{}*", major);
+  const std::array<std::pair<std::string, std::string>, 4> places{
+      {{beside, own}, {"/usr", "lib*/llvm*/lib*/" + own}, {"/usr/lib", own}, {"/usr/lib", "gcc/*/*"}}};
+  for (const auto& [folder, pattern] : places) {
+    const std::vector<std::string> found = find_files(folder, pattern + "/include/stddef.h");
     if (!found.empty()) return std::filesystem::path(found.front()).parent_path().parent_path().string();
   }
   return {};
