@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "formats/binary/fatbin.hpp"
+#include "formats/binary/read.hpp"
 #include "formats/ptx/skipper.hpp"
 #include "ptxsig/ptxsig.hpp"
 #include "support/plain_skipper.hpp"
@@ -41,6 +42,26 @@ void require_equals_its_lock(const Contract& contract) {
   }
 }
 
+// A value of the type's shape, as far as `budget` lasts.
+Value ones_for(const Type& type, std::size_t& budget) {
+  if (budget == 0 || (type.kind != Kind::array && type.fields.empty())) return 1;
+  Value::List items;
+  const std::uint64_t count = type.kind == Kind::array ? type.count : type.fields.size();
+  for (std::size_t i = 0; i < count && budget != 0 && (i == 0 || type.role != Role::union_type); ++i)
+    items.push_back(ones_for(type.kind == Kind::array ? *type.element : *type.fields[i].type, --budget));
+  return items;
+}
+
+void try_packing(Arguments& arguments, std::size_t index) {
+  std::size_t budget = 1000;
+  try {
+    arguments.set(index, ones_for(*arguments.kernel().params()[index].type, budget));
+  } catch (const Error& error) {
+    require(error.code() == ErrorCode::value || error.code() == ErrorCode::unknown_type,
+            "a type takes a value or refuses it");
+  }
+}
+
 // Everything that the commands do with a module.
 void use(std::string_view bytes) {
   const Module module = Module::borrow({bytes, nullptr});
@@ -58,6 +79,9 @@ void use(std::string_view bytes) {
     for (std::size_t n = 0; n < arguments.size(); ++n)
       arguments.set_bytes(n, std::vector<std::byte>(kernel.params()[n].size));
     static_cast<void>(arguments.params());
+    for (std::size_t n = 0; n < arguments.size(); ++n) {
+      if (kernel.params()[n].type->is_defined) try_packing(arguments, n);
+    }
   }
 }
 
@@ -76,6 +100,20 @@ void body(std::string_view input) {
       ".func f(.param .b64 f_param_0) { ld.param.u64 %rd1, [f_param_0]; atom.add.f32 %f1, [%rd1], %f2; }\n"
       ".entry k(.param .u64 k_param_0, .param .b32 k_param_1, .param .align 8 .b8 k_param_2[16]) {" +
       std::string(input) + '}');
+}
+
+// Two bytes with the size of .debug_abbrev, that section, and .debug_info. The kernels are those of dwarf_seed.cu.
+void dwarf(std::string_view input) {
+  if (input.size() < 2) return;
+  const std::size_t split = std::min<std::size_t>(binary::read<std::uint16_t>(input, 0, "") + 2, input.size());
+  const auto section = [](std::string_view name, std::string_view bytes) {
+    const auto number = [](char byte) { return fmt::format(".b8 {}\n", static_cast<unsigned char>(byte)); };
+    return fmt::format(".section {} {{\n{}}}\n", name, joined(bytes, "", number));
+  };
+  use(".version 8.7\n.target sm_80, debug\n.address_size 64\n.const .align 8 .b8 settings[32];\n"
+      ".entry k(.param .u64 a, .param .align 8 .b8 b[32], .param .u8 c) {}\n"
+      ".entry _Z1jP3Box4Edge(.param .u64 a, .param .u32 b) {}\n" +
+      section(".debug_abbrev", input.substr(2, split - 2)) + section(".debug_info", input.substr(split)));
 }
 
 void cubin(std::string_view input) {
@@ -142,6 +180,7 @@ void lock(std::string_view input) {
 
 constexpr auto targets = std::to_array<FuzzTarget>({{"ptx", ptx},
                                                     {"body", body},
+                                                    {"dwarf", dwarf},
                                                     {"prototype", prototype},
                                                     {"symbol", symbol},
                                                     {"value", value},

@@ -107,6 +107,17 @@ def test_the_source_does_not_see_that_it_is_built_for_debugging(compiler):
     assert described(kernels(nvcc(source, "-G", "-ptx"), "--source", "k.cu")[0]) == [("x", "int*")]
 
 
+@pytest.mark.parametrize("use", ["struct S : Layout<TAG> { int x; };", "struct S { Tile<TAG> tile; };"])
+def test_a_changed_tag_is_a_changed_type(use):
+    write(
+        "k.cu",
+        "struct Row; struct Col; template <class> struct Layout {}; template <class> struct Tile { int x; };\n"
+        f"{use} __global__ void k(S s) {{}}",
+    )
+    ptxsig("snapshot", "k.cu", "-DTAG=Row", "-o", "k.lock")
+    assert [verdict.split()[0] for verdict in verdicts("diff", "k.lock", "k.cu", "-DTAG=Col")] == ["error"]
+
+
 def test_the_symbol_stands_where_dwarf_is_less_exact():
     nvcc(
         "#include <cstddef>\nenum class Id : short;\n__global__ void k(std::byte* bytes, Id id, wchar_t, long double) {}"

@@ -16,7 +16,7 @@ namespace {
 constexpr std::string_view probe_prefix = "ptxsig_probe_";
 
 // Each gives `void` or 0 where there is no answer, as an error would lose all the others. The symbol of ptxsig_show<T>
-// spells T and its alignment, and its parameter leads to T in the DWARF.
+// spells T, its alignment and its bases, and its parameters lead to them in the DWARF.
 constexpr std::string_view templates = R"(
 template <class T> struct ptxsig_Is { typedef T type; };
 template <class T> struct ptxsig_Bare : ptxsig_Is<T> {};
@@ -37,7 +37,16 @@ template <int I, class A, class... B> struct ptxsig_Parameter<I, void (*)(A, B..
 template <class T, class = void> struct ptxsig_Alignment { enum { value = 0 }; };
 template <> struct ptxsig_Alignment<void, void> { enum { value = 0 }; };
 template <class T> struct ptxsig_Alignment<T, decltype(void(sizeof(T)))> { enum { value = alignof(T) }; };
-template <int Alignment, class T> __device__ void ptxsig_show(T*) {}
+template <class... Ts> struct ptxsig_List {};
+template <class T, bool = ptxsig_Alignment<T>::value != 0 && __is_class(T)> struct ptxsig_Bases : ptxsig_Is<ptxsig_List<>> {};
+#ifndef __CUDACC_RTC__
+template <class T> struct ptxsig_Bases<T, true> { typedef ptxsig_List<__bases(T)...> type; };
+#endif
+template <int Alignment, class T, class... Bases> __device__ void ptxsig_show(T*, Bases*...) {}
+template <class T, class = typename ptxsig_Bases<T>::type> struct ptxsig_Show;
+template <class T, class... Bases> struct ptxsig_Show<T, ptxsig_List<Bases...>> {
+  static constexpr auto value = &ptxsig_show<ptxsig_Alignment<T>::value, T, Bases...>;
+};
 namespace ptxsig_elsewhere {}
 using namespace ptxsig_elsewhere;
 )";
@@ -60,6 +69,7 @@ class ProbeWriter {
   explicit ProbeWriter(std::span<const std::string> type_names) {
     probes_.text = templates;
     for (std::size_t i = 0; i < type_names.size(); ++i) add_variable(name_of_type_probe(i), type_names[i]);
+    probes_.count = 0;  // The first build has these.
   }
 
   void add_kernel(const Entry& entry, const DebugKernel& kernel) {
@@ -77,7 +87,6 @@ class ProbeWriter {
       // An earlier round may have supplied it, which nothing shows.
       if (!type || !entry.params[i].is_scalar()) add_variable(name_of_parameter_probe(entry.symbol, i), source);
       if (type) reach(*type, source);
-      if (!type) probes_.has_open_question = true;
     }
   }
 
@@ -94,7 +103,7 @@ class ProbeWriter {
     const std::string alias = fmt::format("ptxsig_t{}", seen_.size());
     probes_.text += fmt::format("using {} = ptxsig_inner<{}>;\n", alias, source);
     add_variable(fmt::format("{}{}", probe_prefix, seen_.size()), alias);
-    if (found->align == 0 || (found->identity && !found->identity->is_complete)) probes_.has_open_question = true;
+
     if (!found->name_is_alias) open_.emplace_back(found, alias);
   }
 
@@ -105,7 +114,7 @@ class ProbeWriter {
 
  private:
   void add_variable(const std::string& name, const std::string& type) {
-    probes_.text += fmt::format("__device__ auto {0} = &ptxsig_show<ptxsig_Alignment<{1}>::value, {1}>;\n", name, type);
+    probes_.text += fmt::format("__device__ auto {0} = ptxsig_Show<{1}>::value;\n", name, type);
     ++probes_.count;
   }
 
@@ -144,7 +153,7 @@ class ProbeWriter {
 TypeRef answer_to(const std::string& probe, const DebugInfo& info) {
   const auto found = info.variables.find(probe);
   const Type* show = found != info.variables.end() ? found->second.type->element : nullptr;
-  const Type* shown = show != nullptr && show->fields.size() == 1 ? show->fields.front().type->element : nullptr;
+  const Type* shown = show != nullptr && !show->fields.empty() ? show->fields.front().type->element : nullptr;
   return shown != nullptr && shown->kind != Kind::void_type ? TypeRef(found->second.type, shown) : nullptr;
 }
 
@@ -177,10 +186,13 @@ void learn_from_probes(const dwarf::Tree& tree, dwarf::TypeReader& types) {
     if (function.tag() != dwarf::Tag::subprogram || !function.name().starts_with(show)) continue;
     const auto demangled = cxx::demangle(function.text(dwarf::Attribute::mips_linkage_name));
     const std::vector<dwarf::Node> params = function.children();
-    if (!demangled || !demangled->params || demangled->params->empty() || params.empty()) continue;
+    if (!demangled || !demangled->params || demangled->params->size() != params.size() || params.empty()) continue;
 
     const dwarf::Node pointer = params.front().type();
-    types.learn_name(pointer, *demangled->params->front());
+    for (std::size_t n = 0; n < params.size(); ++n) {
+      types.learn_name(params[n].type(), *(*demangled->params)[n]);
+      if (n != 0) types.learn_base(dwarf::plain(pointer).type(), dwarf::plain(params[n].type()).type());
+    }
     const std::string_view arguments = std::string_view(demangled->name).substr(demangled->name.find('<') + 1);
     std::uint32_t align = 0;
     std::from_chars(arguments.data(), arguments.data() + arguments.size(), align);

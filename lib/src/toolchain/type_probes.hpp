@@ -2,15 +2,14 @@
 
 #include "toolchain/typed_build.hpp"
 
-// nvcc's DWARF lacks alignments, namespaces, templates that the code only points to, and some parameters that it never
-// uses. So where a build has such a gap, the source is built again with "probes" at its end: variables that point to a
-// function template's instance for the class in question.
+// nvcc's DWARF lacks alignments, namespaces, empty bases, templates that the code only points to, and some parameters
+// that it never uses. So where a kernel or a variable leads to a class, the source is built again with "probes" at its
+// end: variables that point to a function template's instance for the class in question.
 namespace ptxsig {
 
 struct Probes {
   std::string text;
   std::size_t count = 0;
-  bool has_open_question = false;
 };
 
 // For every class that the build's kernels and variables lead to, and for the names.

@@ -70,7 +70,7 @@ CompilerOutput build_with_probes(const ChosenCompiler& compiler, CompileJob job,
   std::size_t asked = 0;
   for (std::size_t round = 0; round < most_rounds; ++round) {
     const Probes probes = probes_for(read_build(output.ptx, job, type_names), type_names);
-    if (!probes.has_open_question || probes.count <= std::exchange(asked, probes.count)) break;
+    if (probes.count <= std::exchange(asked, probes.count)) break;
     job.epilogue = probes.text;
     CompilerOutput next = compiler.run(job, options);
     if (!next.succeeded) {

@@ -228,6 +228,11 @@ void TypeReader::read_members(Record& record, std::size_t depth) {
       add_member(child, depth, members);
     if (record.source.tag() == Tag::union_type) members.end_of_bits = 0;
   }
+  // An empty base holds no data, but may be a tag that says what the data means.
+  for (const Node base : bases_[record.source.index()]) {
+    const Type& type = *keep(read(base, Reach::by_value, depth + 1));
+    if (type.role == Role::empty_class) members.add_base(type);
+  }
   if (trimmed_bases_.may_be_misplaced(members.direct_bases)) members.is_complete = false;
   std::size_t height = 0;
   for (const Field& field : members.fields) {

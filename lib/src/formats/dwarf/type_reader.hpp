@@ -21,6 +21,7 @@ class TypeReader {
   // What DWARF leaves out and something else shows. It must be learnt before the type is read.
   void learn_name(Node type, const Type& named) { names_.learn(type, named); }
   void learn_alignment(Node type, std::uint32_t align) { alignments_.emplace(plain(type).index(), align); }
+  void learn_base(Node type, Node base) { bases_[plain(type).index()].push_back(base); }
 
   TypeRef value(Node type);
 
@@ -62,6 +63,8 @@ class TypeReader {
   TrimmedBases trimmed_bases_;
   TypeGraph graph_;
   std::unordered_map<std::uint32_t, std::uint32_t> alignments_;
+  std::unordered_map<std::uint32_t, std::vector<Node>> bases_;
+
   std::unordered_map<std::uint32_t, Record> records_;
   std::unordered_map<std::uint32_t, const Type*> known_;  // All but classes and arrays, by their entry's number.
   std::unordered_map<const Type*, std::size_t> heights_;  // How deep a class's members nest.
