@@ -1,11 +1,13 @@
 """Wheels and system packages, each run outside the checkout."""
 
 import os
+import re
+
 import sys
 from pathlib import Path
 
 import pytest
-from harness import BUILD, CORPUS, run
+from harness import BUILD, CORPUS, PTXSIG, run, write
 
 pytestmark = pytest.mark.slow
 
@@ -31,6 +33,23 @@ def test_pip(way, repository):
     program = f"import ptxsig; print(ptxsig.load('{CORPUS}/basics.ptx')['axpy<float>'].pack(0, 0, 3, 1)[16:].hex())"
     assert run("clean/bin/python", "-I", "-c", program).stdout == "0000404001000000\n"
     assert next(Path("clean").rglob("ptxsig/_native.pyi")).with_name("py.typed").exists()
+
+
+def test_the_recommended_wheels_are_enough():
+    source = write(
+        "k.cu",
+        "#include <cuda_fp16.h>\n#include <cuda_fp8.h>\n#include <mma.h>\n#include <cooperative_groups.h>\n"
+        '#include <cuda/std/array>\nextern "C" __global__ void k(cuda::std::array<__half, 2> pair, __nv_fp8_e4m3* out) {}',
+    )
+    advice = run(PTXSIG, "inspect", source, code=2, env={**os.environ, "CUDA_HOME": "nowhere"}).stderr
+    run(sys.executable, "-m", "venv", "clean")
+    run("clean/bin/pip", "install", *re.search(r"`pip install (.*)`", advice)[1].split())
+    (wheels,) = Path("clean").resolve().glob("lib/*/site-packages/nvidia/cu*")
+    # CUDA_HOME hides any other toolkit, and NVRTC searches no folder of the system's.
+    done = run(PTXSIG, "inspect", source, env={**os.environ, "CUDA_HOME": str(wheels)})
+    assert done.stderr.startswith("compiled with NVRTC")
+    assert re.search(r"source +out +__nv_fp8_e4m3\*", done.stdout)
+    assert "__half[2]" in done.stdout
 
 
 def test_deb_and_tarball():

@@ -6,7 +6,9 @@ from collections import Counter
 from pathlib import Path
 
 import inputs
+import other_compilers
 import ptxsig
+
 from measure import PTXSIG, race, report, require
 
 SWAPS = {
@@ -15,9 +17,9 @@ SWAPS = {
 }
 
 
-def without_symbols(path: Path, folder: str) -> Path:
+def without_symbols(path: Path) -> Path:
     """A copy in which the kernels are named k0, k1 and so on."""
-    copy = inputs.FOLDER / f"{folder}_plain" / path.name
+    copy = inputs.FOLDER / f"{path.parent.name}_plain" / path.name
     if not copy.exists():
         copy.parent.mkdir(exist_ok=True)
         text = path.read_text()
@@ -69,14 +71,26 @@ def score(true: ptxsig.Kernel, plain: ptxsig.Kernel, counts: Counter[str]) -> No
             counts[f"{what}: {'caught' if errors(plain, swapped, index) else why_missed(plain.params[index])}"] += 1
 
 
+def score_all(name: str, originals: list[Path]) -> list[Path]:
+    """Prints the counts, and returns the copies with plain names."""
+    counts: Counter[str] = Counter()
+    copies = [without_symbols(path) for path in originals]
+    for original, copy in zip(originals, copies, strict=True):
+        for true, plain in zip(ptxsig.load(original), ptxsig.load(copy), strict=True):
+            score(true, plain, counts)
+    print(f"{name}:", json.dumps(counts, sort_keys=True))
+    require(counts["accused"] == 0, "a true prototype was accused")
+    return copies
+
+
 def bodies() -> None:
+    for name, originals in other_compilers.ptx_sets().items():
+        score_all(name, originals)
     for name in ("cublas", "cusparse"):
-        counts: Counter[str] = Counter()
-        files = [without_symbols(path, name) for path in inputs.extracted(name)]
-        for original, copy in zip(inputs.extracted(name), files, strict=True):
-            for true, plain in zip(ptxsig.load(original), ptxsig.load(copy), strict=True):
-                score(true, plain, counts)
-        print(f"lib{name}:", json.dumps(counts, sort_keys=True))
-        require(counts["accused"] == 0, "a true prototype was accused")
-        ours, theirs = race([PTXSIG, "inspect", "--format", "json", *files], ["env", "LC_ALL=C", "wc", "-w", *files])
-        report(f"inspect json: lib{name} with plain names", ours, "wc -w", theirs)
+        files = score_all(f"lib{name}", inputs.extracted(name))
+        for cores, pinned in (("all cores", []), ("one core", ["taskset", "-c", "0"])):
+            ours, theirs = race(
+                [*pinned, PTXSIG, "inspect", "--format", "json", *files],
+                [*pinned, "env", "LC_ALL=C", "wc", "-w", *files],
+            )
+            report(f"inspect json: lib{name}, plain names, {cores}", ours, "wc -w", theirs)

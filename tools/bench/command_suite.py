@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -127,11 +128,16 @@ def gate() -> None:
 def source() -> None:
     for name in ("basics", "structs", "cuda_types", "launch"):
         path = CORPUS / f"{name}.cu"
-        ours, theirs = race(
-            [PTXSIG, "check", path.with_suffix(".ptx"), "--source", path],
+        check: Command = [PTXSIG, "check", path.with_suffix(".ptx"), "--source", path]
+        require("0 errors" in output_of(check), name)
+        cached, first, header, theirs = race(
+            check,
+            [*check, "--no-cache"],
+            [*check[:-1], shutil.copy(path, inputs.FOLDER / f"{name}.cuh")],
             ["nvcc", "-ptx", "-arch=sm_90", path, "-o", inputs.FOLDER / "out.ptx"],
         )
-        report(f"check --source: {name}.cu", ours, "nvcc -ptx", theirs)
+        for how, ours in (("cached", cached), ("first run", first), ("as a header", header)):
+            report(f"check --source: {name}.cu, {how}", ours, "nvcc -ptx", theirs)
 
 
 def scaling() -> None:
