@@ -1,6 +1,9 @@
+import random
+
 import numpy as np
 import ptxsig
 import pytest
+from generated_structs import OPTIONS, PRELUDE, random_records, random_value
 
 cupy = pytest.importorskip("cupy", reason="needs a GPU, with CuPy and PyTorch")
 torch = pytest.importorskip("torch", reason="needs a GPU, with CuPy and PyTorch")
@@ -125,3 +128,34 @@ def test_pycuda_in_its_own_context():
             kernel.launch(1, 1, gpuarray.to_gpu(np.ones(1, "f")), True, (0, 0, 0, 0), 0)
     finally:
         context.pop()
+
+
+@pytest.mark.parametrize(("compiler", "count"), [("auto", 1100), ("nvrtc", 200)])
+def test_generated_classes_arrive_whole(compiler, count):
+    rng = random.Random(7)
+    records, kernels, values = random_records(rng, count), [], []
+    for number, record in enumerate(records):
+        leaves = []
+        values.append(random_value(rng, record, "s", leaves))
+        comparisons = " && ".join(f"{path} == {literal}" for path, literal in leaves)
+        kernels.append(
+            f'extern "C" __global__ void k{number}({record.name} s, int* out) {{ out[{number}] = 1 + ({comparisons}); }}'
+        )
+    source = "\n".join([PRELUDE, *(record.text for record in records), *kernels])
+    module = ptxsig.compile(source, compiler=compiler, std="20", **OPTIONS)
+    out = cupy.zeros(count, cupy.int32)
+    for number, value in enumerate(values):
+        if module[f"k{number}"].params[0].type.fields:
+            module[f"k{number}"].launch(1, 1, value, out)
+    refused, wrong, right = np.bincount(out.get(), minlength=3)
+    assert wrong == 0
+    assert right >= count * 10 // 11, refused
+
+
+def test_compiled_source_knows_its_element_types():
+    copy = ptxsig.compile('extern "C" __global__ void copy(float* to, const float* from) { *to = *from; }')["copy"]
+    to = cupy.zeros(1, cupy.float32)
+    with pytest.raises(ptxsig.MismatchError, match="`from`"):
+        copy.launch(1, 1, to, cupy.ones(1, cupy.float64))
+    copy.launch(1, 1, to, cupy.ones(1, cupy.float32))
+    assert to[0] == 1

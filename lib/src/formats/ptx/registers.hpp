@@ -17,7 +17,7 @@ class Registers {
   // The default value where none was set.
   [[nodiscard]] const Value& get(std::string_view name) const noexcept { return slots_[index_of(key_of(name))].value; }
 
-  void set(std::string_view name, const Value& value) {
+  void set(std::string_view name, Value value) {
     const std::uint64_t key = key_of(name);
     Slot& slot = slots_[index_of(key)];
     if (slot.key == 0 && value == Value{}) return;
