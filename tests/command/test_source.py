@@ -121,6 +121,25 @@ def test_headers_are_read_as_the_device_sees_them():
     assert [field["offset"] for field in fields["fields"]] == [0, 4, 5, 8, 12]
 
 
+@pytest.mark.parametrize(("name", "expected"), [("host.cpp", ["error param-size"]), ("host.h", ["warning param-size"])])
+def test_a_type_that_the_host_sees_otherwise(name, expected):
+    write_ptx("k.ptx", ".entry k(.param .f32 x) {}")
+    write(name, '#ifdef __CUDA_ARCH__\ntypedef float Real;\n#else\ntypedef double Real;\n#endif\nextern "C" void k(Real x);')
+    assert verdicts("check", "k.ptx", "--source", name) == expected
+
+
+def test_a_declaration_that_only_the_host_sees():
+    write_ptx("k.ptx", ".entry k(.param .f32 x) {}")
+    write("host.h", '#ifndef __CUDA_ARCH__\nextern "C" void k(double x);\n#endif')
+    assert verdicts("check", "k.ptx", "--source", "host.h") == ["error param-size"]
+
+
+def test_a_header_of_variables():
+    write_ptx("k.ptx", ".const .align 4 .b8 table[16];\n.entry k() {}")
+    write("host.h", "extern __constant__ float table[4];\nextern __constant__ float Table[4];")
+    assert "Table: the source declares it, but no module has it" in ptxsig("check", "k.ptx", "--source", "host.h")
+
+
 @pytest.mark.parametrize("library", sorted(Path("/usr/lib").glob("*/libclang-1[6-9].so.1")), ids=lambda path: path.name)
 def test_each_installed_libclang_reads_a_header(library, monkeypatch):
     monkeypatch.setenv("PTXSIG_LIBCLANG", str(library))

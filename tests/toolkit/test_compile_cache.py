@@ -72,6 +72,23 @@ def test_a_header_behind_a_macro_counts(compiler):
         assert type_seen(*compiler) == f"{real}*"
 
 
+@pytest.mark.parametrize(
+    "test", ['#define NAME "own.h"\n#if __has_include(NAME)', "#define HAS(x) __has_include(x)\n#if \\\n HAS(<own.h>)"]
+)
+def test_a_header_that_a_macro_asks_for_counts(compiler, test):
+    write("k.cu", f"{test}\ntypedef int Real;\n#else\ntypedef float Real;\n#endif\n{KERNEL}")
+    assert type_seen("-I.", *compiler) == "float*"
+    write("own.h", "")
+    assert type_seen("-I.", *compiler) == "int*"
+
+
+def test_a_header_whose_name_is_put_together_can_be_shadowed(compiler):
+    write("k.cu", f"#define TEXT(x) #x\n#include TEXT(sub/real.h)\n{KERNEL}")
+    for folder, real in (("second", "float"), ("first", "short")):
+        write(f"{folder}/sub/real.h", f"typedef {real} Real;")
+        assert type_seen("-Ifirst", "-Isecond", *compiler) == f"{real}*"
+
+
 def test_options_count(compiler, monkeypatch):
     write(
         "k.cu", f"#if __CUDA_ARCH__ >= 900\n#define Real long\n#elif !defined Real\n#define Real char\n#endif\n{KERNEL}"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import ptxsig as library
 import pytest
-from harness import as_json, kernels, needs_toolkit, nvcc, ptxsig, run, verdicts, write, write_ptx
+from harness import PTXSIG, as_json, kernels, needs_toolkit, nvcc, ptxsig, run, verdicts, write, write_ptx
 
 KERNEL = '#include <real.h>\nextern "C" __global__ void k(Real* p) {}'
 
@@ -47,11 +47,40 @@ def test_one_file_that_cmake_builds_twice():
     report = as_json("check", "build/libnarrow.a", "build/libwide.so", "-p", "build", "--fail-on", "warning")
     assert report["checked"] == 2
 
+    write("src/host.h", "#include <real.h>\nvoid k(Real* p);")
+    assert verdicts("check", "build/libnarrow.a", "build/libwide.so", "-p", "build", "--source", "src/host.h") == []
+    assert "compiles src/k.cu 2 times" in run(PTXSIG, "inspect", "src/k.cu", "-p", "build").stderr
     write("src/host.h", "#include <real.h>\nvoid k(float* p);")
     assert verdicts("check", "build/libwide.so", "-p", "build", "--source", "src/host.h") == ["error param-pointee"]
     ptxsig("snapshot", "build/libwide.so", "-p", "build", "-o", "k.lock")
     write("src/k.cu", KERNEL.replace("Real*", "float*"))
-    assert "-p build -o k.lock" in ptxsig("diff", "k.lock", "build/libwide.so", "-p", "build", code=1)
+    report = ptxsig("diff", "k.lock", "build/libwide.so", "-p", "build", code=1)
+    assert "-p build -o k.lock" in report
+    assert "src/k.cu was changed after it was built" in report
+
+
+@needs_toolkit
+def test_one_files_types_are_not_given_to_anothers_static_kernel():
+    entries = []
+    for folder, members in (("a", "int x; float y;"), ("b", "float y; int x;")):
+        source = f"namespace {{ struct S {{ {members} }}; }} static __global__ void init(S s) {{}} void {folder}() {{ init<<<1, 1>>>({{}}); }}"
+        nvcc(source, "-c", output=f"{folder}/k.o")
+        entries += [{"file": f"../{folder}/k.cu", "command": f"nvcc -c -o {output}"} for output in (f"../{folder}/k.o", "other.o")]
+    write_database(*entries)
+    run("ar", "q", "libk.a", "a/k.o", "b/k.o")
+    pack = ["pack", "libk.a", "-k", "init@1", "--format", "hex"]
+    assert ptxsig(*pack, "-p", "build", "--", "{1, 2}") == "0100000000000040\n"
+    for build in ([], ["-p", "build"]):
+        assert "unknown" in ptxsig(*pack, *build, "--source", "b/k.cu", "--", "{1, 2}", code=2)
+
+
+@needs_toolkit
+def test_flags_that_define_a_macro_or_change_the_hosts_layout():
+    write("k.h", '#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM\nenum E { e };\n#endif\nextern "C" __global__ void k(E e);')
+    flags = ["--default-stream", "per-thread", "-Xcompiler=-fshort-enums", "-maxrregcount=32"]
+    nvcc('#include "k.h"\n__global__ void k(E e) {}', "-ptx", *flags)
+    write_database({"file": "../k.cu", "arguments": ["nvcc", *flags]})
+    assert verdicts("check", "k.ptx", "-p", "build", "--source", "k.h") == ["warning param-size"]
 
 
 @needs_toolkit

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import ptxsig as library
 import pytest
-from harness import as_json, kernels, needs_toolkit, nvcc, ptxsig, run, verdicts, write
+from harness import PTXSIG, as_json, kernels, needs_toolkit, nvcc, ptxsig, run, verdicts, write
 
 pytestmark = needs_toolkit
 COMPILERS = ["nvcc", "nvrtc"]
@@ -188,6 +188,13 @@ def test_stale_source_is_held_against_the_body_but_a_cast_is_not():
     assert verdicts("check", "k.ptx", "--source", "k.cu") == ["error param-pointee"]
 
 
+def test_packed_bit_fields_need_the_compilers_name():
+    nvcc('#pragma pack(1)\nstruct S { unsigned c : 12, d : 30; short e; };\nextern "C" __global__ void k(S s) {}')
+    pack = [PTXSIG, "pack", "k.ptx", "--source", "k.cu"]
+    assert "nvcc and NVRTC lay out differently" in run(*pack, "--", "{0, 1, 0}").stderr
+    assert run(*pack, "--compiler", "nvcc", "--", "{0, 1, 0}").stderr == ""
+
+
 def test_enumerators_are_packed_by_name():
     source = (
         'namespace n { enum class Mode : char { fast, exact = -2 }; }\nextern "C" __global__ void k(n::Mode mode) {}'
@@ -207,6 +214,7 @@ def test_enumerators_are_packed_by_name():
         ("struct Stale { int gain; int n; }; extern Stale settings;", ["error variable-type"]),
         ("extern float table[8];", ["error variable-size"]),
         ("extern int table[];", ["error variable-type"]),
+        ("struct U { float gain; unsigned n; }; extern U settings;", ["warning variable-type"]),
         ("static double table[9];", []),  # The host's own.
     ],
 )

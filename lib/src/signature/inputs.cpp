@@ -132,7 +132,15 @@ class InputList {
 
 Compilation compile_file(const std::string& path, const CompileOptions& options) {
   const Bytes bytes = read_file(path);
-  return compiled({path, path, bytes.view}, CompileCommands(options).options_for(path));
+  const CompileCommands build(options);
+  Compilation compilation = compiled({path, path, bytes.view}, build.options_for(path));
+  if (const std::size_t count = build.of(path).size(); count > 1) {
+    compilation.doubts.emplace_back(
+        Rule::not_checked, "",
+        fmt::format("the build compiles {} {} times; only its first command was followed", printable(path), count),
+        Location{path}, "give what it built in place of the source");
+  }
+  return compilation;
 }
 
 Compilation compile(std::string_view source, const CompileOptions& options) {

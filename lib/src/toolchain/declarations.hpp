@@ -36,7 +36,7 @@ struct VariableDeclaration {
   bool is_definition = false;
 };
 
-struct OtherFunction {
+struct Mention {
   std::string name;
   Location location;
 };
@@ -44,8 +44,9 @@ struct OtherFunction {
 struct Declarations {
   std::string path;
   std::vector<Declaration> functions;  // Those that are __global__, or have a wanted kernel's last identifier.
-  std::vector<OtherFunction> others;   // The rest, where the file does not define them.
+  std::vector<Mention> others;         // The rest, where the file does not define them.
   std::vector<VariableDeclaration> variables;
+  std::vector<Mention> unknown_variables;  // Marked for the device, but in no module.
   TypeTable types;
 };
 
@@ -56,7 +57,9 @@ struct Wanted {
   std::uint8_t pointer_size = 8;
 };
 
-// As the device sees the file, for the options' architecture.
-Declarations read_with_libclang(const std::string& path, const Wanted& wanted, const SourceOptions& options);
+// The device's has `__NVCC__`, and `__CUDA_ARCH__` for the options' architecture.
+enum class View : std::uint8_t { device, host };
+
+Declarations read_with_libclang(const std::string& path, const Wanted& wanted, const SourceOptions& options, View view);
 
 }  // namespace ptxsig

@@ -26,6 +26,7 @@ enum class Meaning : std::uint8_t {
   host_flags,
   output,
   relocatable,
+  default_stream,
   other_value
 };
 
@@ -52,7 +53,9 @@ constexpr auto options_with_values = std::to_array<Option>({
     {"-Xcompiler", Meaning::host_flags},        {"--compiler-options", Meaning::host_flags},
     {"-o", Meaning::output},                    {"--output-file", Meaning::output},
     {"-rdc", Meaning::relocatable},             {"--relocatable-device-code", Meaning::relocatable},
+    {"-default-stream", Meaning::default_stream}, {"--default-stream", Meaning::default_stream},
     {"-Xptxas", Meaning::other_value},          {"-Xcudafe", Meaning::other_value},
+    {"-mllvm", Meaning::other_value},
     {"-Xfatbin", Meaning::other_value},         {"-Xlinker", Meaning::other_value},
 });
 
@@ -63,7 +66,7 @@ constexpr auto device_switches = std::to_array<std::string_view>({
     "-G", "--device-debug", "--allow-unsupported-compiler", "-allow-unsupported-compiler",
 });
 
-// The host compiler's that change a layout. nvcc follows them on the device too.
+// The host compiler's that define a macro or change a layout, though never the device's.
 constexpr auto host_switches = std::to_array<std::string_view>({
     "-fshort-enums", "-fshort-wchar", "-funsigned-char", "-fsigned-char", "-fpack-struct", "-fopenmp",
 });
@@ -117,7 +120,11 @@ class FlagReader {
     std::vector<std::string>& kept = flags_.options.flags;
     if (word == "-dc" || word == "--device-c" || word == "-fgpu-rdc") kept.emplace_back("-rdc=true");
     if (std::ranges::count(device_switches, word) != 0) kept.emplace_back(word);
-    if (std::ranges::count(host_switches, word) != 0) kept.push_back(fmt::format("-Xcompiler={}", word));
+    // -mavx2 and its kin define macros. -maxrregcount is nvcc's own.
+    const bool names_processor = word.starts_with("-m") && !word.starts_with("-maxrregcount");
+    const bool is_for_host = names_processor || std::ranges::count(host_switches, word.substr(0, word.find('='))) != 0;
+    const auto is_harmless = [](char c) { return c != '$' && (is_word_char(c) || contains("-=.+", {&c, 1})); };
+    if (is_for_host && std::ranges::all_of(word, is_harmless)) kept.push_back(fmt::format("-Xcompiler={}", word));
   }
 
   void add_values(Meaning meaning, std::string_view values) {
@@ -148,6 +155,7 @@ class FlagReader {
       case Meaning::option_file: add_option_file(path_of(value)); break;
       case Meaning::output: flags_.output = path_of(value); break;
       case Meaning::relocatable: if (value == "true") add_switch("-dc"); break;
+      case Meaning::default_stream: if (value == "per-thread") add(Meaning::define, "CUDA_API_PER_THREAD_DEFAULT_STREAM"); break;
       case Meaning::host_flags: case Meaning::other_value: break;
         // clang-format on
     }
@@ -188,6 +196,15 @@ Flags read_flags(std::span<const std::string> words, const std::string& folder, 
   FlagReader reader(folder, is_for_nvcc);
   reader.read(words);
   return std::move(reader).finish();
+}
+
+std::vector<std::string> host_layout_flags(const CompileOptions& options) {
+  std::vector<std::string> flags;
+  for (const std::string& flag : read_flags(options.flags).options.flags) {
+    if (flag.starts_with("-Xcompiler=-f") && !flag.ends_with("openmp"))
+      flags.push_back(flag.substr(flag.find('=') + 1));
+  }
+  return flags;
 }
 
 std::vector<std::string> shell_words(std::string_view command) {

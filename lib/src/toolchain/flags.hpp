@@ -19,6 +19,9 @@ struct Flags {
 // Paths are relative to `folder`. nvcc, unlike other compilers, reads `-Da,b` as two defines.
 Flags read_flags(std::span<const std::string> words, const std::string& folder = ".", bool is_for_nvcc = true);
 
+// Such as -fshort-enums.
+std::vector<std::string> host_layout_flags(const CompileOptions& options);
+
 // The words of a command as a shell splits it. Nothing is expanded.
 std::vector<std::string> shell_words(std::string_view command);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <numeric>
 #include <utility>
 
 #include "ptxsig/error.hpp"
@@ -15,17 +16,32 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string_view after_blanks(std::string_view text) {
-  return text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
+// Takes the next line with a `#`, from there on and with the lines that continue it. Empty where there is none.
+std::string_view take_directive(std::string_view& rest) {
+  const auto end_of_line = [&](std::size_t from) { return std::min(rest.find('\n', from), rest.size()); };
+  while (!rest.empty()) {
+    std::size_t end = end_of_line(0);
+    const std::size_t hash = rest.substr(0, end).find('#');
+    // A byte-order mark or a comment may stand before it.
+    const bool is_directive = hash != std::string_view::npos;
+    for (std::size_t start = 0; end < rest.size() && trimmed(rest.substr(start, end - start)).ends_with('\\');) {
+      start = end + 1;
+      end = end_of_line(start);
+    }
+    const std::string_view line = rest.substr(0, end);
+    rest.remove_prefix(std::min(end + 1, rest.size()));
+    if (is_directive) return line.substr(hash);
+  }
+  return {};
 }
-
-// Whether the text up to here ends in the `#` that starts a line, and blanks.
-bool ends_in_hash(std::string_view before) { return trimmed(before.substr(before.rfind('\n') + 1)) == "#"; }
 
 }  // namespace
 
 Includes::Includes(std::string_view text, const std::string& path, const CompileOptions& options) : text_(text) {
-  const Flags raw = read_flags(options.flags);
+  std::vector<std::string> flags = options.flags;
+  for (const char* variable : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"})
+    std::ranges::move(shell_words(environment(variable)), std::back_inserter(flags));
+  const Flags raw = read_flags(flags);
   const CompileOptions all = combined(options, raw.options);
   const std::string own_folder = (path.empty() ? fs::current_path() : fs::absolute(path).parent_path()).string();
   folders_.push_back(own_folder);  // NVRTC is told to search it.
@@ -39,6 +55,7 @@ Includes::Includes(std::string_view text, const std::string& path, const Compile
     add_file(fs::absolute(header).string());
     look_for(header);
   }
+  for (const std::string& define : all.defines) look_for_names_in(define, own_folder);
   const bool is_source_plain = scan(text, own_folder);
   is_incomplete_ = !scan_pending() || !is_source_plain;
 }
@@ -46,7 +63,12 @@ Includes::Includes(std::string_view text, const std::string& path, const Compile
 void Includes::widen(const std::vector<std::string>& files, const std::vector<std::string>& folders) {
   folders_.insert(folders_.end(), folders.begin(), folders.end());
   for (const std::string& name : std::exchange(names_, {})) look_for(name);
-  for (const std::string& file : files) add_file(fs::absolute(file).string());
+  for (const std::filesystem::path file : files) {
+    add_file(file.string());
+    // Nothing shows by which name it was found, so it may be any end of its path.
+    for (auto part = file.end(); is_incomplete_ && --part != file.begin();)
+      look_for(std::accumulate(part, file.end(), fs::path(), std::divides()).string());
+  }
   scan_pending();
 }
 
@@ -68,26 +90,31 @@ void Includes::look_for(const std::string& name) {
   for (const std::string& folder : folders_) add_file((fs::path(folder) / name).string());
 }
 
-// Takes `#include`, `#include_next` and `__has_include` alike. False where a directive has a macro for a name.
-bool Includes::scan(std::string_view text, const std::string& folder) {
-  constexpr std::string_view word = "include";
-  constexpr std::size_t longest_name = 4096;
-  bool is_plain = true;
-  for (std::size_t at = 0; (at = text.find(word, at)) != std::string_view::npos; at += word.size()) {
-    std::string_view rest = text.substr(at + word.size(), longest_name);
-    if (rest.starts_with("_next")) rest.remove_prefix(std::string_view("_next").size());
-    rest = after_blanks(rest);
-    if (rest.starts_with('(')) rest = after_blanks(rest.substr(1));
-    const bool is_quoted = rest.starts_with('"');
-    const std::size_t end = rest.find_first_of(is_quoted ? "\"\n" : ">\n", 1);
-    if ((!is_quoted && !rest.starts_with('<')) || end == std::string_view::npos) {
-      const std::size_t line_room = std::min<std::size_t>(at, longest_name);
-      is_plain = is_plain && !ends_in_hash(text.substr(at - line_room, line_room));
-      continue;
-    }
-    const std::string name(rest.substr(1, end - 1));
+// Any text in quotes or angle brackets may be a header's name, for `#include` or `__has_include`, here or through a
+// macro.
+void Includes::look_for_names_in(std::string_view directive, const std::string& folder) {
+  constexpr std::size_t longest_name = 1024;
+  for (std::size_t at = 0; (at = directive.find_first_of("\"<", at)) != std::string_view::npos; ++at) {
+    const bool is_quoted = directive[at] == '"';
+    const std::string_view rest = directive.substr(at + 1, longest_name);
+    const std::size_t length = rest.find_first_of(is_quoted ? "\"\n" : "<>,\n");
+    if (length == std::string_view::npos || length == 0 || rest[length] != (is_quoted ? '"' : '>')) continue;
+    const std::string name(rest.substr(0, length));
     if (is_quoted) add_file((fs::path(folder) / name).string());
     look_for(name);
+    at += length + 1;
+  }
+}
+
+// False where an `#include` has a macro for a name, which may put it together from parts.
+bool Includes::scan(std::string_view text, const std::string& folder) {
+  bool is_plain = true;
+  for (std::string_view directive; !(directive = take_directive(text)).empty();) {
+    const std::string_view command = trimmed(directive.substr(1));
+    if (command.starts_with("include") && command.find_first_of("\"<") == std::string_view::npos) is_plain = false;
+    const bool is_message =
+        command.starts_with("pragma") || command.starts_with("error") || command.starts_with("warning");
+    if (!is_message) look_for_names_in(directive, folder);
   }
   return is_plain;
 }

@@ -37,6 +37,7 @@ class Includes {
  private:
   void add_file(const std::string& path);
   void look_for(const std::string& name);
+  void look_for_names_in(std::string_view directive, const std::string& folder);
   bool scan(std::string_view text, const std::string& folder);
   bool scan_pending();
 

@@ -81,6 +81,7 @@ CompilerOutput run_nvcc(const std::string& nvcc, const CompileJob& job, const Co
       nvcc, "-ptx", "-std=" + standard_of(options),
       fmt::format("-Xcompiler=-include,{},-MD,-MF,{}", folder / "defines.h", folder / "source.d")};
   if (options.arch) command.push_back(fmt::format("-arch=compute_{}", to_string(options.arch).substr(3)));
+  if (job.path.empty()) command.emplace_back("-Xcompiler=-iquote,.");  // As NVRTC does for source text.
   std::vector<std::string> links;
   for (const std::string& include : options.include_folders) {
     links.push_back(folder / fmt::format("include-{}-", links.size()));

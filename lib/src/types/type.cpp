@@ -1,5 +1,6 @@
 #include "types/type.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "ptxsig/error.hpp"
@@ -72,6 +73,15 @@ TypeRef function_of(const TypeRef& result, std::vector<TypeRef> params, Evidence
   for (const TypeRef& param : params) function.fields.push_back({"", param.get()});
   params.push_back(result);
   return make_type(std::move(function), std::make_shared<std::vector<TypeRef>>(std::move(params)));
+}
+
+bool is_packed(const Type& type) {
+  return std::ranges::any_of(type.fields, [](const Field& field) {
+    const std::uint32_t align = without_arrays(*field.type).align;
+    if (align == 0) return false;
+    // A bit-field stays within one unit of its type.
+    return field.bit_width != 0 ? field.offset / align != (end_of(field) - 1) / align : field.offset % align != 0;
+  });
 }
 
 TypeRef named_type(std::string name, NameRef identity, Evidence evidence) {

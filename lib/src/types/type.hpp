@@ -26,6 +26,9 @@ inline std::uint64_t end_of(const Field& field) noexcept {
   return field.offset + (field.bit_width != 0 ? (field.bit_offset + field.bit_width + 7) / 8 : field.type->size);
 }
 
+// Whether a field lies where only packing can put it.
+bool is_packed(const Type& type);
+
 // 0 also for a bit-field that is laid out like a plain member, which debug information does not tell from one.
 inline std::uint32_t narrowed_width(const Field& field) noexcept {
   return field.bit_offset == 0 && field.bit_width == field.type->size * 8 ? 0 : field.bit_width;

@@ -82,8 +82,9 @@ Type ClassNames::named(Node type) const {
   if (const TypeRef demangled = mangled.empty() ? nullptr : cxx::demangle_type(mangled, model_))
     return contains(demangled->name, "'unnamed") ? Type{} : with_full_name(demangled->name, demangled->identity);
 
-  // nvcc spells a lambda among template arguments by its line.
-  if (own.empty() || contains(own, " type at line ")) return {};
+  // nvcc numbers some anonymous unions, and spells a lambda among template arguments by its line.
+  const bool is_numbered = own.starts_with("__C") && own.size() > 3 && is_digit(own[3]);
+  if (own.empty() || is_numbered || contains(own, " type at line ")) return {};
   return {.name = own, .identity = short_identity(own, model_)};
 }
 

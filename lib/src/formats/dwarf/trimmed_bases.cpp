@@ -15,13 +15,6 @@ std::uint64_t end_of_data(const Type& type) {
   return end;
 }
 
-bool is_packed(const Type& type) {
-  return std::ranges::any_of(type.fields, [](const Field& field) {
-    const std::uint32_t align = without_arrays(*field.type).align;
-    return field.bit_width == 0 && align != 0 && field.offset % align != 0;
-  });
-}
-
 }  // namespace
 
 TrimmedBases::TrimmedBases(const Tree& tree) {

@@ -153,6 +153,16 @@ class Pairer {
     return all;
   }
 
+  // An archive may hold the objects of a/k.cu and b/k.cu under one name, each with a `static` kernel of its own.
+  static bool has_namesake(const UnitKey& unit, const Namesakes& namesakes) {
+    const Definition& own = namesakes.units.at(unit).front().definitions().front();
+    if (own.entry->linkage != Linkage::internal || own.image->unit.name.empty()) return false;
+    return std::ranges::any_of(namesakes.units, [&](const auto& other) {
+      const Image& image = *other.second.front().definitions().front().image;
+      return other.first != unit && other.first.first == unit.first && image.unit.name == own.image->unit.name;
+    });
+  }
+
   // Whether a file's declarations are for a unit. A header's are for all, and a definition only for its own.
   bool is_for(const Reading& file, const UnitKey& unit, Namesakes& namesakes, const Likenesses& likenesses) {
     const auto pair = likenesses.of_pair.find({&file, unit});
@@ -169,7 +179,7 @@ class Pairer {
       return misfit(ours, theirs, judge).errors == 0 &&
              std::ranges::equal(ours, theirs, {}, &Param::name, &Param::name);
     };
-    if (std::ranges::all_of(rivals, agrees)) return true;
+    if (std::ranges::all_of(rivals, agrees) && !has_namesake(unit, namesakes)) return true;
     claims_.placed.insert(own.begin(), own.end());
     for (const Kernel& kernel : namesakes.units[unit]) claims_.disputed.insert(kernel.definitions().front().entry);
     return false;
@@ -192,8 +202,12 @@ class Pairer {
                                   (fitting->second != kernel->symbol() || !claims_.on(*kernel).empty());
       if (is_for_another) continue;
       claims_.placed.insert(declaration);
+      const auto is_its_first_view = [&](const Claim& claim) {
+        return claim.file->path == file.path && claim.file->view != file.view;
+      };
+      const bool is_second_view = std::ranges::any_of(claims_.on(*kernel), is_its_first_view);
       for (const Definition& definition : kernel->definitions())
-        claims_.by_entry[definition.entry].push_back({&file, declaration});
+        claims_.by_entry[definition.entry].push_back({&file, declaration, is_second_view});
       if (fits && namesakes.files.size() > 1 && !has_errors(kernel->check(declaration->prototype)))
         *kernel = kernel->with(declaration->prototype);
     }

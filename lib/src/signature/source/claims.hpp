@@ -11,6 +11,7 @@ namespace ptxsig {
 struct Claim {
   const Reading* file;
   const Declaration* declaration;
+  bool is_second_view = false;  // The host's, of a header whose view from the device comes before it.
 };
 
 struct Claims {

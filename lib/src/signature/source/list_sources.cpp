@@ -6,6 +6,7 @@
 #include "ptxsig/parallel.hpp"
 #include "signature/load.hpp"
 #include "signature/source/reading.hpp"
+#include "signature/state.hpp"
 #include "support/file.hpp"
 #include "support/folders.hpp"
 #include "support/log.hpp"
@@ -76,7 +77,10 @@ void keep_candidates(std::vector<ListedSource>& candidates, const std::set<const
     std::erase_if(unnamed, is_named);
   }
   if (unnamed.empty()) candidates = std::move(naming);
-  for (ListedSource& source : candidates) source.scope.images = images;
+  for (ListedSource& source : candidates) {
+    source.scope.images = images;
+    source.output.clear();
+  }
 }
 
 // One file may be built twice, with other types and yet to the same code. CMake and Meson then name the folder of each
@@ -88,42 +92,81 @@ bool is_in_folder_of(const Image& image, const std::string& output) {
   return contains(output, fmt::format("/{}.dir/", library.substr(library.starts_with("lib") ? 3 : 0)));
 }
 
-void keep_likeliest_makers(std::span<ListedSource> sources, std::span<const std::string> outputs) {
-  const auto is_its_own = [](const Image* image, const std::string& output) {
+void keep_likeliest_makers(std::span<ListedSource> sources) {
+  const auto is_its_own = [](const Image* image, const ListedSource& source) {
     std::error_code unknown;
-    return is_in_folder_of(*image, output) || std::filesystem::equivalent(image->source, output, unknown);
+    return is_in_folder_of(*image, source.output) || std::filesystem::equivalent(image->source, source.output, unknown);
   };
   std::set<const Image*> settled;
-  for (std::size_t i = 0; i < sources.size(); ++i) {
-    std::ranges::copy_if(sources[i].scope.images, std::inserter(settled, settled.end()),
-                         [&](const Image* image) { return is_its_own(image, outputs[i]); });
+  for (const ListedSource& source : sources) {
+    std::ranges::copy_if(source.scope.images, std::inserter(settled, settled.end()),
+                         [&](const Image* image) { return is_its_own(image, source); });
   }
-  for (std::size_t i = 0; i < sources.size(); ++i)
-    std::erase_if(sources[i].scope.images,
-                  [&](const Image* image) { return settled.contains(image) && !is_its_own(image, outputs[i]); });
+  for (ListedSource& source : sources)
+    std::erase_if(source.scope.images,
+                  [&](const Image* image) { return settled.contains(image) && !is_its_own(image, source); });
+}
+
+// A file's other commands are for other libraries, where one is known to have gone into the modules.
+void drop_other_commands(std::vector<ListedSource>& candidates, std::span<const ListedSource> makers,
+                         const std::set<const Image*>& images) {
+  const auto is_for_a_module = [&](const ListedSource& source) {
+    return std::ranges::any_of(images, [&](const Image* image) { return is_in_folder_of(*image, source.output); });
+  };
+  std::set<std::string> placed;
+  for (const ListedSource& maker : makers) placed.insert(maker.path);
+  for (const ListedSource& candidate : candidates) {
+    if (is_for_a_module(candidate)) placed.insert(candidate.path);
+  }
+  std::erase_if(candidates,
+                [&](const ListedSource& source) { return placed.contains(source.path) && !is_for_a_module(source); });
+}
+
+// A header has no command of its own. For each image it gets the flags of the file that made that image.
+void add_header(const std::string& path, const CompileOptions& nearest, std::span<const ListedSource> makers,
+                std::vector<ListedSource>& headers) {
+  const auto first = std::ssize(headers);
+  for (const ListedSource& maker : makers) {
+    CompileOptions options = maker.options;
+    std::ranges::copy(nearest.include_folders, std::back_inserter(options.include_folders));
+    const auto key = [](const CompileOptions& each) {
+      return std::tie(each.defines, each.include_folders, each.pre_includes, each.standard, each.flags);
+    };
+    auto same = std::find_if(headers.begin() + first, headers.end(),
+                             [&](const ListedSource& other) { return key(other.options) == key(options); });
+    if (same == headers.end()) same = headers.insert(same, {path, std::move(options), path.ends_with(".cu")});
+    same->scope.images.insert(maker.scope.images.begin(), maker.scope.images.end());
+  }
+  if (std::ssize(headers) == first + 1) headers.back().scope = {};
+  if (makers.empty()) headers.push_back({path, nearest, path.ends_with(".cu")});
 }
 
 std::vector<ListedSource> sources_of_build(std::span<const CompileCommand* const> commands, bool are_named,
-                                           std::span<const Module> modules, const CompileOptions& options) {
+                                           std::span<const Module> modules, const CompileCommands& build,
+                                           const CompileOptions& options) {
   const ImageFinder finder(modules);
   std::vector<ListedSource> all(commands.size());
-  std::vector<std::string> outputs(commands.size());
+
   parallel_for(commands.size(), [&](std::size_t i, std::size_t /*worker*/) {
     const Flags flags = commands[i]->flags();
     all[i] = {shown_path(commands[i]->file),
               combined(flags.options, options),
               true,
               are_named,
-              {finder.images_in(flags.output)}};
-    outputs[i] = flags.output;
+              {finder.images_in(flags.output)},
+              flags.output};
   });
-  keep_likeliest_makers(all, outputs);
+  keep_likeliest_makers(all);
 
   std::set<const Image*> unexplained;
-  for (const Module& module : modules) {
-    for (const Image& image : module.images()) unexplained.insert(&image);
-  }
   std::vector<ListedSource> sources;
+  for (const Module& module : modules) {
+    // One that was compiled just now is from no command's output.
+    const bool is_compiled = module_state(module).is_compiled && stamp_of(module.source());
+    if (is_compiled) sources.push_back({module.source(), build.options_for(module.source()), true});
+    std::set<const Image*>& images = is_compiled ? sources.back().scope.images : unexplained;
+    for (const Image& image : module.images()) images.insert(&image);
+  }
   std::vector<ListedSource> candidates;
   for (ListedSource& source : all) {
     for (const Image* image : source.scope.images) unexplained.erase(image);
@@ -133,6 +176,7 @@ std::vector<ListedSource> sources_of_build(std::span<const CompileCommand* const
   }
   std::erase_if(unexplained, [](const Image* image) { return image->entries.empty(); });
   if (!unexplained.empty()) {
+    drop_other_commands(candidates, sources, unexplained);
     keep_candidates(candidates, unexplained);
     std::ranges::move(candidates, std::back_inserter(sources));
   }
@@ -161,8 +205,16 @@ std::vector<ListedSource> list_sources(std::span<const std::string> paths, std::
   }
   if (commands.empty() && paths.empty())
     throw Error(ErrorCode::usage, "the build compiles no CUDA source", {options.build_folder});
-  std::vector<ListedSource> sources = sources_of_build(commands, are_named, modules, options);
-  std::ranges::move(others, std::back_inserter(sources));
+  std::vector<ListedSource> sources = sources_of_build(commands, are_named, modules, build, options);
+  std::vector<ListedSource> callers;
+  for (ListedSource& other : others) {
+    if (build.of(other.path).empty()) {
+      add_header(other.path, other.options, sources, callers);
+    } else {
+      callers.push_back(std::move(other));
+    }
+  }
+  std::ranges::move(callers, std::back_inserter(sources));
   return sources;
 }
 

@@ -22,7 +22,7 @@ std::vector<std::string> neighbourhood_of(std::string_view word) {
 }  // namespace
 
 Findings near_misses(const Reading& file, std::span<const Kernel> kernels, const Claims& claims) {
-  std::vector<OtherFunction> unplaced = file.others;
+  std::vector<Mention> unplaced = file.others;
   for (const Declaration& function : file.functions) {
     const bool is_said_elsewhere = function.is_required || claims.placed.contains(&function);
     if (!is_said_elsewhere && !function.is_definition)

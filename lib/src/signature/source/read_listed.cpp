@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <list>
 #include <map>
 #include <mutex>
@@ -7,9 +8,11 @@
 #include "ptxsig/parallel.hpp"
 #include "signature/load.hpp"
 #include "signature/source/reading.hpp"
+#include "signature/source/reading_doubts.hpp"
 #include "support/file.hpp"
 #include "support/lines.hpp"
 #include "support/text.hpp"
+#include "toolchain/flags.hpp"
 #include "toolchain/includes.hpp"
 #include "toolchain/typed_build.hpp"
 #include "types/demangle.hpp"
@@ -47,8 +50,12 @@ Declaration declaration_of(const Definition& built, const DebugKernel& debug) {
 }
 
 Declarations declarations_of(const TypedBuild& build) {
-  Declarations found{
-      .path = build.image.source, .functions = {}, .others = {}, .variables = {}, .types = build.named_types};
+  Declarations found{.path = build.image.source,
+                     .functions = {},
+                     .others = {},
+                     .variables = {},
+                     .unknown_variables = {},
+                     .types = build.named_types};
   for (const Entry& entry : build.image.entries) {
     if (const DebugKernel* debug = debug_kernel(build.image, entry))
       found.functions.push_back(declaration_of({&build.image, &entry}, *debug));
@@ -59,6 +66,11 @@ Declarations declarations_of(const TypedBuild& build) {
       found.variables.push_back({variable_name(variable), debug->second.type, debug->second.location, true});
   }
   return found;
+}
+
+bool is_host_source(std::string_view path) {
+  constexpr std::array<std::string_view, 5> endings{".c", ".cc", ".cpp", ".cxx", ".c++"};
+  return std::ranges::any_of(endings, [&](std::string_view ending) { return path.ends_with(ending); });
 }
 
 // Whether it has a `__global__` function with no body, which leaves no trace in a build.
@@ -108,6 +120,7 @@ class Reader {
       : source_(source), wanted_(wanted), options_(std::move(options)) {
     reading_.path = display_name(source.listed.path);
     reading_.scope = std::move(scope);
+    if (!source.listed.is_cuda && is_host_source(source.listed.path)) reading_.view = View::host;
     options_.compile = source.listed.options;
     if (model == nullptr) return;
     if (model->target) options_.compile.arch = source_target(*model);
@@ -145,7 +158,7 @@ class Reader {
     const bool may_expect_more = is_callers() && (reading_.functions.empty() || has_kernel_declaration(source_.text));
     if (!may_declare_more && !may_expect_more && std::ranges::none_of(options_.type_names, lacks_type)) return;
     try {
-      add_declared(read_with_libclang(source_.listed.path, wanted_, options_));
+      add_declared(read_with_libclang(source_.listed.path, wanted_, options_, View::device));
     } catch (const Error& error) {
       if (may_declare_more)
         note("names kernels that it does not define, and libclang cannot read its declarations of them", error);
@@ -162,7 +175,9 @@ class Reader {
     if (!source_.listed.is_named) {
       for (Declaration& function : reading_.functions) function.is_required = false;
     }
+    append(notes_, doubts_about(source_.listed, source_.includes, reading_));
     all.files.push_back(std::move(reading_));
+    if (host_reading_) all.files.push_back(std::move(*host_reading_));
     for (Finding& note : notes_) {
       if (std::ranges::count(all.notes, note.message, &Finding::message) == 0) all.notes.push_back(std::move(note));
     }
@@ -233,13 +248,30 @@ class Reader {
 
   void read_without_compiler() {
     try {
-      static_cast<Declarations&>(reading_) = read_with_libclang(source_.listed.path, wanted_, options_);
+      static_cast<Declarations&>(reading_) = read_with_libclang(source_.listed.path, wanted_, options_, reading_.view);
+      if (!source_.listed.is_cuda && reading_.view == View::device) read_as_host();
       if (compile_error_)
         note("was read by libclang, which may see it otherwise, as the compiler cannot build it", *compile_error_);
     } catch (const Error& error) {
       if (source_.listed.is_named) throw Error(compile_error_.value_or(error));
       note("was passed over, as it cannot be read", compile_error_.value_or(error));
     }
+  }
+
+  // A header that tells the two apart gives a caller other types than it gives the device.
+  void read_as_host() {
+    const bool has_device_macro = source_.includes.has_text("__CUDA_ARCH") || source_.includes.has_text("__NVCC__");
+    if (!has_device_macro && host_layout_flags(options_.compile).empty()) return;
+    try {
+      host_reading_ = {read_with_libclang(source_.listed.path, wanted_, options_, View::host), reading_.scope,
+                       View::host};
+    } catch (const Error&) {
+      return;  // Then no host code includes it.
+    }
+    for (Declaration& function : host_reading_->functions) function.is_required = false;
+    host_reading_->others.clear();
+    host_reading_->variables.clear();
+    host_reading_->unknown_variables.clear();
   }
 
   void note(std::string_view what, const Error& cause) {
@@ -252,6 +284,7 @@ class Reader {
   const Wanted& wanted_;
   SourceOptions options_;
   Reading reading_;
+  std::optional<Reading> host_reading_;
   std::optional<Error> compile_error_;
   Findings notes_;
 };

@@ -22,6 +22,7 @@ struct ListedSource {
   bool is_cuda = false;
   bool is_named = true;  // By the user. A build also lists files that went into other modules.
   ImageScope scope{};
+  std::string output{};  // The object that holds its images, where the build names one.
 };
 
 // The paths, and the files of the options' build that may have gone into the modules.
@@ -31,6 +32,8 @@ std::vector<ListedSource> list_sources(std::span<const std::string> paths, std::
 // A source file, for one architecture where it looks at that.
 struct Reading : Declarations {
   ImageScope scope{};
+
+  View view = View::device;
 
   // Compiles the file as a build would. Empty unless a compiler read it.
   std::function<Module()> compile{};

@@ -25,6 +25,18 @@ bool declare_the_same(const Claim& a, const Claim& b) {
          });
 }
 
+// Only warnings, since the header may be the device's alone.
+Findings check_hosts_view(const Kernel& kernel, const Claim& claim) {
+  Findings findings = kernel.check(claim.declaration->prototype);
+  std::erase_if(findings, [](const Finding& finding) { return finding.severity != Severity::error; });
+  for (Finding& finding : findings) {
+    finding.severity = Severity::warning;
+    finding.message += " (as host code sees the header)";
+    finding.help = "let no parameter's type depend on __CUDA_ARCH__, __NVCC__ or the host compiler's flags";
+  }
+  return findings;
+}
+
 }  // namespace
 
 struct Source::State {
@@ -55,6 +67,10 @@ struct Source::State {
     Findings all;
     Kernel known = own.empty() ? kernel : with_casts_explained(kernel, own.front());
     for (const Claim& claim : own) {
+      if (claim.is_second_view) {
+        if (!has_errors(all)) append(all, check_hosts_view(known, claim));
+        continue;
+      }
       Findings findings = check_prototype(known, claim.declaration->prototype, unproven);
       if (&claim != &own.back() && !has_errors(findings)) known = known.with(claim.declaration->prototype);
       append(all, std::move(findings));
@@ -72,7 +88,7 @@ struct Source::State {
 
   [[nodiscard]] Findings coverage_of(std::span<const Kernel> wanted) const {
     Doubts undeclared;
-    bool has_declared_kernel = wanted.empty() && !variables.empty();
+    bool has_declared_kernel = wanted.size() == kernels.size() && !variables.empty();
     for (const Kernel& kernel : wanted) {
       if (!claims.on(kernel).empty()) {
         has_declared_kernel = true;
@@ -86,7 +102,7 @@ struct Source::State {
     if (!claims.disputed.empty()) {
       findings.emplace_back(Rule::nothing_checked, "",
                             "no kernel was checked: nothing shows which source file each unit was built from",
-                            Location{files.front().path}, "give the objects, or an archive of them");
+                            Location{files.front().path}, "give the objects, or the build's compile_commands.json");
       return findings;
     }
     std::vector<std::string> paths;
@@ -162,7 +178,9 @@ Kernel Source::refine(const Kernel& kernel) const {
                 {}, Setting::gpu);
   }
   Kernel refined = with_casts_explained(kernel, claims.front());
-  for (const Claim& claim : claims) refined = refined.with(claim.declaration->prototype);
+  for (const Claim& claim : claims) {
+    if (!claim.is_second_view) refined = refined.with(claim.declaration->prototype);
+  }
   return refined;
 }
 
@@ -190,7 +208,19 @@ CheckReport Source::check(std::span<const Kernel> kernels) const {
   return report;
 }
 
-Findings Source::check_variables() const { return state_->variables.check(); }
+Findings Source::check_variables() const {
+  Findings findings = state_->variables.check();
+  Doubts unknown;
+  for (const Reading& file : state_->files) {
+    for (const Mention& variable : file.unknown_variables) {
+      unknown.add("the source declares it, but no module has it",
+                  {.name = variable.name, .symbol = variable.name, .noun = "variable"},
+                  [&] { return variable.location; });
+    }
+  }
+  append(findings, unknown.notes());
+  return findings;
+}
 
 const Findings& Source::doubts() const noexcept { return state_->doubts; }
 

@@ -63,6 +63,9 @@ Findings check_variable(const VariableRef& variable, std::span<const VariableDec
                                       ? fmt::format("is {} on the device, and {} in the source",
                                                     backquoted(to_string(*known)), backquoted(to_string(*type)))
                                       : "differs: " + verdict.detail);
+    } else if (verdict.other_sign) {
+      report(Rule::variable_type, "has another sign on the device than in the source");
+      findings.back().severity = Severity::warning;
     } else if (verdict.outcome() == Verdict::Outcome::unproven && (known || declarations.size() == 1)) {
       doubts.add(to_string(verdict.doubt), {.name = declaration->name, .symbol = declaration->name, .noun = "variable"},
                  [&] { return declaration->location; });
@@ -114,7 +117,7 @@ TypeRef VariableClaims::type_of(const VariableRef& variable) const {
   TypeRef own = ptxsig::type_of(variable);
   if (found == by_variable_.end()) return own;
   Doubts unsaid;
-  if (Findings findings = check_variable(variable, found->second, unsaid); !findings.empty())
+  if (Findings findings = check_variable(variable, found->second, unsaid); has_errors(findings))
     throw Error(ErrorCode::mismatch, std::move(findings));
   const VariableDeclaration& first = *found->second.front();
   return first.type->size != 0 && (first.is_definition || !own) ? first.type : own;

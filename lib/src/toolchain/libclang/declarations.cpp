@@ -152,12 +152,17 @@ class Collector {
   void add_variable(CXCursor variable) {
     const std::string name = to_string(*names_.of_declaration(variable));
     const bool is_definition = clang_.isCursorDefinition(variable) != 0;
-    // The host may have a variable of its own by that name.
-    if (!variable_names_.contains(name) || (is_definition && !is_annotated(variable, "device"))) return;
+
+    const bool is_devices = is_annotated(variable, "device");
+    if (is_definition && !is_devices) return;  // The host may have a variable of its own by that name.
+    const Location location = location_of(clang_.getCursorLocation(variable));
+    if (!variable_names_.contains(name)) {
+      if (is_devices && location.file.ends_with(file_.path)) found_.unknown_variables.push_back({name, location});
+      return;
+    }
     // Of several declarations, the last knows the most.
     std::erase_if(found_.variables, [&](const VariableDeclaration& earlier) { return earlier.name == name; });
-    found_.variables.push_back({name, types_.value(clang_.getCursorType(variable)),
-                                location_of(clang_.getCursorLocation(variable)), is_definition});
+    found_.variables.push_back({name, types_.value(clang_.getCursorType(variable)), location, is_definition});
   }
 
   void add_type(CXCursor probe) {
@@ -201,10 +206,12 @@ void require_sizes(const Declarations& found) {
 
 }  // namespace
 
-Declarations read_with_libclang(const std::string& path, const Wanted& wanted, const SourceOptions& options) {
+Declarations read_with_libclang(const std::string& path, const Wanted& wanted, const SourceOptions& options,
+                                View view) {
   const std::span<const WantedKernel> kernels = wanted.kernels;
   SourceFile file{display_name(path), std::string(utf8_text(read_file(path).view, path))};
   file.pointer_size = wanted.pointer_size;
+  file.view = view;
   std::optional<Error> first_error;
   for (const Dialect dialect : dialects_for(path)) {
     file.dialect = dialect;

@@ -89,9 +89,8 @@ Invocation invocation_for(const SourceFile& file, const SourceOptions& options) 
   if (!libclang().resource_folder.empty()) add({"-resource-dir", libclang().resource_folder});
   for (const std::string& folder : compile.include_folders) add({"-I", folder});
   for (const std::string& define : compile.defines) add({"-D", define});
-  for (const std::string& flag : read_flags(compile.flags).options.flags) {
-    if (flag.starts_with("-Xcompiler=") && !flag.ends_with("openmp")) add({flag.substr(flag.find('=') + 1)});
-  }
+  if (file.view == View::host)
+    std::ranges::move(host_layout_flags(options.compile), std::back_inserter(call.arguments));
   // From C++20 on, nvcc like g++ puts members into the tail padding of a base with a defaulted constructor. clang did
   // so up to version 15.
   if (!is_c && standard_of(compile).starts_with("c++2")) add({"-fclang-abi-compat=15"});
@@ -115,7 +114,8 @@ Invocation invocation_for(const SourceFile& file, const SourceOptions& options) 
     prelude += toolkit != toolkits.end() ? runtime_prelude(toolkit->header_version)
                                          : toolkit_free_prelude({options.host, file.pointer_size});
     // Empty, because the standard library uses the same word inside attributes.
-    prelude += "#define __noinline__\n" + device_macros(compile.arch);
+    prelude += "#define __noinline__\n";
+    if (file.view == View::device) prelude += device_macros(compile.arch);
   }
   call.files.push_back({"prelude.h", std::move(prelude)});
   for (StandIn& header : call.files) header.name = fmt::format("{}/{}", virtual_folder, header.name);

@@ -6,6 +6,7 @@
 
 #include "ptxsig/compile_options.hpp"
 #include "ptxsig/error.hpp"
+#include "toolchain/declarations.hpp"
 #include "toolchain/libclang/libclang.hpp"
 
 namespace ptxsig {
@@ -18,6 +19,7 @@ struct SourceFile {
   std::string text;
   Dialect dialect = Dialect::cuda;
   std::uint8_t pointer_size = 8;
+  View view = View::device;
 };
 
 // A source file as libclang reads it, without function bodies.
