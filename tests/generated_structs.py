@@ -56,8 +56,8 @@ def declaration(member, type_name=None):
     return f"{type_name} {member.name}{bounds}{f' : {member.bits}' if member.bits else ''};"
 
 
-def random_record(rng, number, earlier):
-    name, is_union, is_packed = f"S{number}", rng.random() < 0.1, rng.random() < 0.2
+def random_record(rng, number, earlier, may_pack):
+    name, is_union, is_packed = f"S{number}", rng.random() < 0.1, rng.random() < 0.2 and may_pack
     nestable = [record for record in earlier if record.depth < 2]
     own = [random_member(rng, f"f{number}_{index}", nestable) for index in range(rng.randint(1, 5))]
     lines = [declaration(member) for member in own]
@@ -101,10 +101,10 @@ def random_record(rng, number, earlier):
     )
 
 
-def random_records(rng, count):
+def random_records(rng, count, may_pack=True):
     records = []
     for number in range(count):
-        records.append(random_record(rng, number, records))
+        records.append(random_record(rng, number, records, may_pack))
     return records
 
 

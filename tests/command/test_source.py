@@ -3,7 +3,6 @@
 import os
 from pathlib import Path
 
-
 import pytest
 from harness import CORPUS, as_json, kernels, needs_toolkit, nvcc, ptxsig, verdicts, write, write_ptx
 
@@ -124,7 +123,10 @@ def test_headers_are_read_as_the_device_sees_them():
 @pytest.mark.parametrize(("name", "expected"), [("host.cpp", ["error param-size"]), ("host.h", ["warning param-size"])])
 def test_a_type_that_the_host_sees_otherwise(name, expected):
     write_ptx("k.ptx", ".entry k(.param .f32 x) {}")
-    write(name, '#ifdef __CUDA_ARCH__\ntypedef float Real;\n#else\ntypedef double Real;\n#endif\nextern "C" void k(Real x);')
+    write(
+        name,
+        '#ifdef __CUDA_ARCH__\ntypedef float Real;\n#else\ntypedef double Real;\n#endif\nextern "C" void k(Real x);',
+    )
     assert verdicts("check", "k.ptx", "--source", name) == expected
 
 

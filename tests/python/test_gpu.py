@@ -133,7 +133,8 @@ def test_pycuda_in_its_own_context():
 @pytest.mark.parametrize(("compiler", "count"), [("auto", 1100), ("nvrtc", 200)])
 def test_generated_classes_arrive_whole(compiler, count):
     rng = random.Random(7)
-    records, kernels, values = random_records(rng, count), [], []
+    # Code that reads a vector in a packed struct traps on its alignment.
+    records, kernels, values = random_records(rng, count, may_pack=False), [], []
     for number, record in enumerate(records):
         leaves = []
         values.append(random_value(rng, record, "s", leaves))

@@ -65,7 +65,10 @@ def test_one_files_types_are_not_given_to_anothers_static_kernel():
     for folder, members in (("a", "int x; float y;"), ("b", "float y; int x;")):
         source = f"namespace {{ struct S {{ {members} }}; }} static __global__ void init(S s) {{}} void {folder}() {{ init<<<1, 1>>>({{}}); }}"
         nvcc(source, "-c", output=f"{folder}/k.o")
-        entries += [{"file": f"../{folder}/k.cu", "command": f"nvcc -c -o {output}"} for output in (f"../{folder}/k.o", "other.o")]
+        entries += [
+            {"file": f"../{folder}/k.cu", "command": f"nvcc -c -o {output}"}
+            for output in (f"../{folder}/k.o", "other.o")
+        ]
     write_database(*entries)
     run("ar", "q", "libk.a", "a/k.o", "b/k.o")
     pack = ["pack", "libk.a", "-k", "init@1", "--format", "hex"]

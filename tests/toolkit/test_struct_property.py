@@ -70,7 +70,9 @@ def test_libclang_agrees_with_the_compiler_and_a_lock_holds_it_all():
     write("host.cuh", declarations + "".join(f"\n{head};" for head in heads))
     options = ["-DWIDE"]
     both = ["k.ptx", "--source", "k.cu", "--source", "host.cuh", *options]
-    assert set(verdicts("check", *both)) <= {f"warning param-{what}" for what in ("size", "align", "fields")}  # Host code.
+    assert set(verdicts("check", *both)) <= {
+        f"warning param-{what}" for what in ("size", "align", "fields")
+    }  # Host code.
     assert as_json("check", *both)["checked"] == len(heads)
     ptxsig("snapshot", "k.ptx", "--source", "k.cu", *options, "-o", "k.lock")
     assert as_json("diff", "k.lock", "k.ptx", "--source", "k.cu", *options)["findings"] == []

@@ -8,7 +8,6 @@ from pathlib import Path
 import inputs
 import other_compilers
 import ptxsig
-
 from measure import PTXSIG, race, report, require
 
 SWAPS = {

@@ -91,7 +91,8 @@ template <class T>
 __global__ void normalise(T* out, const T* in, const T* weights, int width) {
   T mean = 0;
   for (int i = 0; i < width; ++i) mean += in[thread_index() * width + i];
-  for (int i = 0; i < width; ++i) out[thread_index() * width + i] = (in[thread_index() * width + i] - mean / width) * weights[i];
+  for (int i = 0; i < width; ++i)
+    out[thread_index() * width + i] = (in[thread_index() * width + i] - mean / width) * weights[i];
 }
 
 template <class T>
