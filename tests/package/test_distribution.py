@@ -38,7 +38,8 @@ def test_the_recommended_wheels_are_enough():
     source = write(
         "k.cu",
         "#include <cuda_fp16.h>\n#include <cuda_fp8.h>\n#include <mma.h>\n#include <cooperative_groups.h>\n"
-        '#include <cuda/std/array>\nextern "C" __global__ void k(cuda::std::array<__half, 2> pair, __nv_fp8_e4m3* out) {}',
+        "#include <cuda/std/array>\n"
+        'extern "C" __global__ void k(cuda::std::array<__half, 2> pair, __nv_fp8_e4m3* out) {}',
     )
     advice = run(PTXSIG, "inspect", source, code=2, env={**os.environ, "CUDA_HOME": "nowhere"}).stderr
     run(sys.executable, "-m", "venv", "clean")

@@ -139,9 +139,8 @@ def test_generated_classes_arrive_whole(compiler, count):
         leaves = []
         values.append(random_value(rng, record, "s", leaves))
         comparisons = " && ".join(f"{path} == {literal}" for path, literal in leaves)
-        kernels.append(
-            f'extern "C" __global__ void k{number}({record.name} s, int* out) {{ out[{number}] = 1 + ({comparisons}); }}'
-        )
+        body = f"out[{number}] = 1 + ({comparisons});"
+        kernels.append(f'extern "C" __global__ void k{number}({record.name} s, int* out) {{ {body} }}')
     source = "\n".join([PRELUDE, *(record.text for record in records), *kernels])
     module = ptxsig.compile(source, compiler=compiler, std="20", **OPTIONS)
     out = cupy.zeros(count, cupy.int32)

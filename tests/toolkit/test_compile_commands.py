@@ -63,7 +63,8 @@ def test_one_file_that_cmake_builds_twice():
 def test_one_files_types_are_not_given_to_anothers_static_kernel():
     entries = []
     for folder, members in (("a", "int x; float y;"), ("b", "float y; int x;")):
-        source = f"namespace {{ struct S {{ {members} }}; }} static __global__ void init(S s) {{}} void {folder}() {{ init<<<1, 1>>>({{}}); }}"
+        source = f"namespace {{ struct S {{ {members} }}; }} static __global__ void init(S s) {{}}"
+        source += f"void {folder}() {{ init<<<1, 1>>>({{}}); }}"
         nvcc(source, "-c", output=f"{folder}/k.o")
         entries += [
             {"file": f"../{folder}/k.cu", "command": f"nvcc -c -o {output}"}

@@ -120,7 +120,8 @@ def test_a_changed_tag_is_a_changed_type(use):
 
 def test_the_symbol_stands_where_dwarf_is_less_exact():
     nvcc(
-        "#include <cstddef>\nenum class Id : short;\n__global__ void k(std::byte* bytes, Id id, wchar_t, long double) {}"
+        "#include <cstddef>\nenum class Id : short;\n"
+        "__global__ void k(std::byte* bytes, Id id, wchar_t, long double) {}"
     )
     assert verdicts("check", "k.ptx", "--source", "k.cu") == []
     assert described(kernels("k.cu")[0])[:3] == [("bytes", "std::byte*"), ("id", "Id"), (None, "wchar_t")]

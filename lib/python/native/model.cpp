@@ -33,12 +33,6 @@ void bind_types(nb::module_& module) {
       .def_prop_ro("name", [](const Type& self) { return str_or_none(self.name); })
       .def_ro("size", &Type::size)
       .def_ro("align", &Type::align, "0 where it is unknown.")
-      .def_prop_ro("enumerators",
-                   [](const Type& self) {
-                     nb::dict values;
-                     for (const Enumerator& each : self.enumerators) values[to_str(each.name)] = each.value;
-                     return values;
-                   })
       .def_ro("count", &Type::count)
       .def_prop_ro("sign", [](const Type& self) { return str_or_none(to_string(self.sign)); })
       .def_prop_ro("format", [](const Type& self) { return str_or_none(to_string(self.format)); })
