@@ -15,7 +15,7 @@ struct Sections {
 };
 
 // The values are the standard's.
-enum class Tag : std::uint16_t {
+enum class Tag : std::uint16_t {  // NOLINT(performance-enum-size): a file may have any tag.
   none = 0x00,
   array_type = 0x01,
   class_type = 0x02,

@@ -164,6 +164,7 @@ std::vector<Kernel> Source::variants(const Kernel& kernel) const {
   }
   if (groups.size() == 1) return {kernel};
   std::vector<Kernel> all;
+  all.reserve(groups.size());
   for (std::vector<Definition>& group : groups) all.push_back(part_of(kernel, std::move(group)));
   return all;
 }
