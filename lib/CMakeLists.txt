@@ -23,7 +23,7 @@ add_dependencies(ptxsig_objects ptxsig_layers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 19)
   set_source_files_properties(
     src/checks/accept.cpp src/checks/lock/lock_reader.cpp src/checks/lock/type_reader.cpp src/support/stored_json.cpp
-    src/toolchain/compile_commands.cpp
+    src/toolchain/compile_commands.cpp src/formats/triton_metadata.cpp
 
     PROPERTIES COMPILE_OPTIONS "-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20")
 endif()

@@ -41,7 +41,8 @@ TEST(Symbol, IsTrustedOnlyWhereItAgreesWithTheDeclarations) {
   EXPECT_THAT(kinds_of(kernel_of(".param .u64 a, .param .f32 b", "_Z1kPfi")), ElementsAre("opaque ptx", "float ptx"));
   EXPECT_THAT(kinds_of(kernel_of(".param .u64 a, .param .f32 b", "_Z1kPf7Float32")),
               ElementsAre("opaque ptx", "float ptx"));
-  EXPECT_THAT(kinds_of(kernel_of(".param .u64 a", "_ZN8__main__3rawB2v3B2cwE10float32_2a")), ElementsAre("opaque ptx"));
+  EXPECT_THAT(kinds_of(kernel_of(".param .u64 a", "_ZN8__main__3rawB2v3B2cwE10float32_2a")),
+              ElementsAre("pointer symbol"));
   // Compiled on Windows, where long has 32 bits.
   EXPECT_THAT(kinds_of(kernel_of(".param .u64 a, .param .u32 b", "_Z1kPfl")),
               ElementsAre("pointer symbol", "int symbol"));

@@ -97,6 +97,28 @@ TEST_F(Driver, ExplainsFailures) {
               HasSubstr("built for compute_80"));
 }
 
+TEST_F(Driver, RefusesALaunchThatWouldEndTheContext) {
+  const LoadedModule module = LoadedModule::load(module_of(R"(.extern .shared .b8 cells[];
+    .entry shares() { mov.u32 %r1, cells; }
+    .entry syncs() { mov.u32 %r1, %envreg2; trap; })"));
+  const auto shares = module.function("shares").bind<>();
+  const auto syncs = module.function("syncs").bind<>();
+  shares({.shared = 4});
+  syncs({.cooperative = true});
+  EXPECT_THAT(error_of(ErrorCode::mismatch, [&] { return shares({}), 0; }), HasSubstr("shared-missing"));
+  EXPECT_THAT(error_of(ErrorCode::mismatch, [&] { return syncs({}), 0; }), HasSubstr("cooperative-missing"));
+  EXPECT_EQ(calls(), "load .version\nlaunch 1 by 1 on 0\nlaunch 1 cooperatively\n");
+}
+
+TEST_F(Driver, ChecksTheTypeOfAVariable) {
+  fake_driver.variable_size = 4;
+  const LoadedModule module = LoadedModule::load(module_of(".const .f32 scale;"));
+  module.write("scale", 2.5F);
+  EXPECT_EQ(module.read<float>("scale"), 2.5F);
+  EXPECT_EQ(error_of(ErrorCode::mismatch, [&] { return module.write("scale", 2), 0; }),
+            "`scale` is `float`, not `int`");
+}
+
 TEST_F(Driver, ChecksTheSizeOfAVariable) {
   const LoadedModule module = LoadedModule::load(corpus("basics.ptx"));
   module.write("weights", std::array<float, 4>{});

@@ -23,6 +23,20 @@ TEST(DriverApi, IsDeclaredAsInCudaH) {
                CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED,
                CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
                CU_EVENT_DISABLE_TIMING}));
+  EXPECT_EQ((Numbers{cuda::cooperative_launch_too_large, cuda::device_multiprocessors, cuda::device_pageable_access,
+                     cuda::function_const_size, cuda::function_local_size, cuda::function_registers,
+                     cuda::function_ptx_version, cuda::function_binary_version, cuda::launch_cooperative,
+                     cuda::launch_programmatic_serialization, cuda::pointer_memory_type, cuda::pointer_device_address,
+                     cuda::pointer_is_managed, cuda::pointer_device, cuda::memory_host, cuda::capture_relaxed,
+                     cuda::event_blocks}),
+            (Numbers{CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
+                     CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES,
+                     CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, CU_FUNC_ATTRIBUTE_NUM_REGS, CU_FUNC_ATTRIBUTE_PTX_VERSION,
+                     CU_FUNC_ATTRIBUTE_BINARY_VERSION, CU_LAUNCH_ATTRIBUTE_COOPERATIVE,
+                     CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                     CU_POINTER_ATTRIBUTE_DEVICE_POINTER, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                     CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_MEMORYTYPE_HOST, CU_STREAM_CAPTURE_MODE_RELAXED,
+                     CU_EVENT_BLOCKING_SYNC}));
   EXPECT_EQ(
       (Numbers{sizeof(cuda::LaunchAttribute), offsetof(cuda::LaunchAttribute, value), sizeof(cuda::LaunchParameters),
                offsetof(cuda::LaunchParameters, stream), offsetof(cuda::LaunchParameters, attribute_count)}),
@@ -141,6 +155,27 @@ TEST_F(Gpu, LaunchesClustersAndLargeSharedMemory) {
               HasSubstr("cluster-shape"));
   EXPECT_THAT(error_of(ErrorCode::mismatch, [&] { return launch({.shared = 300000}, out.data()), 0; }),
               HasSubstr("shared-size"));
+}
+
+TEST_F(Gpu, CompilesForItselfAndAppliesTheLaunchRules) {
+  const Module module = compile(R"(#include <cooperative_groups.h>
+    __device__ int seen[2];
+    __global__ void k(int more) {
+      extern __shared__ int cells[];
+      cells[threadIdx.x] = __CUDA_ARCH__;
+      cooperative_groups::this_grid().sync();
+      seen[blockIdx.x] = cells[0] + more;
+    })")
+                            .module;
+  const LoadedModule loaded = LoadedModule::load(module);
+  const auto launch = loaded.function(module.kernel("k")).bind<int>();
+  EXPECT_THAT(error_of(ErrorCode::mismatch, [&] { return launch({.grid = 2}, 1), 0; }),
+              AllOf(HasSubstr("cooperative-missing"), HasSubstr("shared-missing")));
+  launch({.grid = 2, .shared = 4, .cooperative = true}, 1);
+  const int expected = driver::current_gpu().number * 10 + 1;
+  EXPECT_THAT((loaded.read<std::array<int, 2>>("seen")), ElementsAre(expected, expected));
+  EXPECT_THAT(error_of(ErrorCode::mismatch, [&] { return loaded.write("seen", std::array<float, 2>{}), 0; }),
+              HasSubstr("`seen` is `int[2]`"));
 }
 
 TEST_F(Gpu, ReportsTheJitLog) {

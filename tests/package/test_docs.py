@@ -64,10 +64,10 @@ def test_c_example_runs(text):
 
 @pytest.mark.parametrize("text", blocks("python"))
 def test_python_examples_run(text):
-    if "import cupy" in text:
-        pytest.importorskip("cupy", reason="needs a GPU, with CuPy")
+    for package in re.findall(r"^import (cupy|torch|triton)$", text, re.MULTILINE):
+        pytest.importorskip(package, reason=f"needs a GPU, with {package}")
     assert "assert" in text
-    run(sys.executable, "-c", text, env={**os.environ, "PYTHONPATH": str(BUILD / "python")})
+    run(sys.executable, write("example.py", text), env={**os.environ, "PYTHONPATH": str(BUILD / "python")})
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -36,3 +36,11 @@ class DlpackArray:
             self.__dlpack_device__()
         )
         return capsule
+
+
+class JaxArray(DlpackArray):
+    """Its interface is of version 2, and alone says that the array is read-only."""
+
+    def __init__(self, array):
+        super().__init__(array)
+        self.__cuda_array_interface__ = {**array.__array_interface__, "version": 2, "data": (array.ctypes.data, True)}

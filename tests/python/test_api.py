@@ -1,10 +1,9 @@
 import gc
 import sys
-import textwrap
 
 import ptxsig
 import pytest
-from harness import BUILD, CORPUS, HEADER, ROOT, needs_toolkit, run, write, write_ptx
+from harness import CORPUS, HEADER, ROOT, needs_toolkit, run, write, write_ptx
 
 
 def test_loads_paths_bytes_and_text():
@@ -87,65 +86,13 @@ def test_stubs_match_the_extension():
     for node in stub.body:
         if isinstance(node, ast.ClassDef):
             public = {name for name in vars(getattr(ptxsig._native, node.name)) if not name.startswith("_")}
-            assert {member.name for member in node.body if not member.name.startswith("_")} == public, node.name
+            assert {
+                name for member in node.body if not (name := getattr(member, "name", "_")).startswith("_")
+            } == public, node.name
 
 
-def launched(statements):
-    """What the fake driver was asked to do. It runs apart, since a process loads only one driver."""
-    program = textwrap.dedent(f"""
-        import ctypes, numpy, ptxsig
-        from python.arrays import *
-        from python.fake_driver import FakeDriver
-        driver = FakeDriver.in_dll(ctypes.CDLL("{BUILD}/fake_driver/libcuda.so.1"), "fake_driver")
-        driver.param_count = 2
-        driver.params[:4] = [0, 8, 8, 8]
-        k = ptxsig.load({HEADER + ".entry _Z1kPfS_(.param .u64 a, .param .u64 b) {}"!r})["k"]
-        try:
-            {statements}
-        except ptxsig.Error as error:
-            print(error)
-        print(driver.log.decode().removeprefix("load .version"))""")
-    environment = {"PYTHONPATH": f"{BUILD}/python:{ROOT}/tests"}
-    return run(sys.executable, "-c", program, env=environment).stdout.strip().splitlines()
-
-
-def test_the_driver_gets_the_arguments_bytes():
-    lines = launched("k.launch(1, 1, 0x1122, 0x33440000_00000000); print(driver.launched.decode())")
-    assert lines[0] == "2211000000000000" + "0000000000004433"
-
-
-def test_launches_on_the_producers_stream():
-    assert launched("k.launch((2, 1), 32, InterfaceArray(stream=7), 0)") == ["launch 2 by 32 on 7"]
-    assert launched("k.launch(2, 32, InterfaceArray(stream=1), InterfaceArray(), stream=0)") == ["launch 2 by 32 on 0"]
-
-
-def test_orders_other_streams_around_the_launch():
-    assert launched("k.launch(1, 1, InterfaceArray(stream=7), 0, stream=9)") == [
-        *("record on 7", "wait on 9"),
-        "launch 1 by 1 on 9",
-        *("record on 9", "wait on 7"),
-    ]
-
-
-def test_tells_a_dlpack_producer_the_stream():
-    lines = launched(
-        "a = DlpackArray(numpy.zeros(1, 'f')); k.launch(1, 1, a, 0, stream=9); k.launch(1, 1, a, 0); print(a.streams)"
-    )
-    assert lines[0] == "[9, 1]"
-
-
-@pytest.mark.parametrize(
-    ("arguments", "reason"),
-    [
-        ("InterfaceArray('<f8'), 0", "param-pointee"),
-        ("0", "param-count"),
-        ("DlpackArray(numpy.zeros(1, 'f'), 1), 0", "device 1"),
-    ],
-)
-def test_wrong_calls_never_launch(arguments, reason):
-    lines = launched(f"k.launch(1, 1, {arguments})")
-    assert reason in lines[0]
-    assert not any(line.startswith("launch") for line in lines)
+def test_launches_and_variables_through_the_fake_driver():
+    run(sys.executable, "-m", "pytest", "-q", "--tb=short", ROOT / "tests/python/with_fake_driver")
 
 
 def test_checks_a_project_and_says_what_a_diff_cannot_show():

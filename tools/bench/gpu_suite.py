@@ -1,15 +1,53 @@
 """Launches. Bare means cuLaunchKernel called from C++, so whatever Python costs counts against every launcher."""
 
 import ctypes
+import importlib.util
 import timeit
+from typing import Any
 
 import ptxsig
+from first_result import first_result
 from measure import BIN, duration, output_of, race_loops, report, require
 
 SOURCE = """
 __global__ void k(float* y, const float* x, float a, int n, double b, bool negate) {
   if (n > 0) *y = (negate ? -a : a) * *x + b;
 }"""
+
+
+# The least that a wrapper can do: no checks, and the driver's own launch.
+TVM_FFI_WRAPPER = """
+#include <dlfcn.h>
+#include <tvm/ffi/extra/c_env_api.h>
+static void* function;
+void use(int64_t handle) { function = reinterpret_cast<void*>(handle); }
+void k(tvm::ffi::TensorView y, tvm::ffi::TensorView x, float a, int n, double b, bool negate) {
+  using Launch = int(void*, int, int, int, int, int, int, int, void*, void**, void**);
+  static auto* launch = reinterpret_cast<Launch*>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuLaunchKernel"));
+  void* addresses[] = {y.data_ptr(), x.data_ptr()};
+  void* params[] = {&addresses[0], &addresses[1], &a, &n, &b, &negate};
+  void* stream = TVMFFIEnvGetStream(y.device().device_type, y.device().device_id);
+  launch(function, 1, 1, 1, 1, 1, 1, 0, stream, params, nullptr);
+}"""
+TVM_FFI_RUNTIME_WRAPPER = f"""
+#include <tvm/ffi/extra/c_env_api.h>
+namespace device {{ {SOURCE} }}
+void k(tvm::ffi::TensorView y, tvm::ffi::TensorView x, float a, int n, double b, bool negate) {{
+  auto stream = static_cast<cudaStream_t>(TVMFFIEnvGetStream(y.device().device_type, y.device().device_id));
+  device::k<<<1, 1, 0, stream>>>(static_cast<float*>(y.data_ptr()), static_cast<float*>(x.data_ptr()), a, n, b, negate);
+}}"""
+
+
+def tvm_ffi_wrappers(handle: int) -> dict[str, Any]:
+    if importlib.util.find_spec("tvm_ffi") is None:
+        print("skipped: TVM-FFI (pip install apache-tvm-ffi ninja)")
+        return {}
+    from tvm_ffi import cpp
+
+    through_driver = cpp.load_inline("driver", cpp_sources=TVM_FFI_WRAPPER, functions=["use", "k"])
+    through_driver.use(handle)
+    through_runtime = cpp.load_inline("runtime", cuda_sources=TVM_FFI_RUNTIME_WRAPPER, functions=["k"])
+    return {"cuLaunchKernel": through_driver.k, "chevrons": through_runtime.k}
 
 
 def gpu() -> None:
@@ -46,13 +84,16 @@ def gpu() -> None:
         "CuPy RawKernel": "raw_kernel((1,), (1,), (y, x, a, n, b, negate))",
         "cuda.core": "core.launch(stream, config, core_kernel, y_address, x_address, a, n, b, negate)",
     }
+    wrappers = tvm_ffi_wrappers(kernel.handle)
+    names |= wrappers
+    ways |= {f"TVM-FFI, {name}": f"{name}(torch_y, torch_x, 2.0, 1, 0.5, True)" for name in wrappers}
     timers = [timeit.Timer(statement, globals=names).timeit for statement in ways.values()]
     for name, timer in zip(ways, timers, strict=True):
         y.fill(0)
         timer(1)
         require(float(y[0]) == -1.5, name)
     launch_bare = ctypes.CDLL(str(BIN / "libptxsig_bench_bare.so")).launch_bare
-    pointers = [ctypes.c_void_p(address) for address in (raw_kernel.kernel.ptr, y_address, x_address)]
+    pointers = [ctypes.c_void_p(address) for address in (kernel.handle, y_address, x_address)]
     require(launch_bare(*pointers, 1) == 0, "bare launch")
     loops = [lambda count: launch_bare(*pointers, count), *timers]
     bare, *times = race_loops(*loops, between=cupy.cuda.runtime.deviceSynchronize, rounds=500)
@@ -61,6 +102,8 @@ def gpu() -> None:
     for ours, peer in (
         ("CuPy arrays", "CuPy RawKernel"),
         ("PyTorch tensors", "CuPy RawKernel"),
+        *(("PyTorch tensors", f"TVM-FFI, {name}") for name in wrappers),
         ("addresses", "cuda.core"),
     ):
         report(f"added to a launch: {ours}", added[f"ptxsig, {ours}"], peer, added[peer])
+    first_result()

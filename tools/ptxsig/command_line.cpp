@@ -63,6 +63,11 @@ class Builder {
     return *this;
   }
 
+  Builder& flag(const char* name, const char* description, const std::function<void()>& take) {
+    app_.add_flag_callback(name, take, description);
+    return *this;
+  }
+
   // `take` gets the word and its place among the `words`, which "|" separates.
   Builder& choice(const char* name, const char* words, const char* description,
                   const std::function<void(const std::string&, std::size_t)>& take) {
@@ -130,7 +135,7 @@ class Builder {
   Builder& compiling() {
     CompileOptions& compile = options_.request.options.compile;
     app_.option_defaults()->group("For CUDA source");
-    app_.add_flag_callback("--no-cache", [&] { compile.use_cache = false; }, "Compile anew, and keep nothing on disk");
+    flag("--no-cache", "Compile anew, and keep nothing on disk", [&] { compile.use_cache = false; });
     return choice("--compiler", "auto|nvcc|nvrtc", "What compiles a .cu file; auto prefers nvcc", &compile.compiler)
         .list("--instantiate", compile.instantiate, "NAME", "A template kernel to compile, such as 'add<float>'")
         .list("-I", compile.include_folders, "FOLDER", "A folder to search for headers")
@@ -179,6 +184,7 @@ constexpr auto definitions = std::to_array<Definition>({
                   [&](const std::string& text) { launch_of(options).cluster = parse_extent(text); });
        add.parsed("--shared", "BYTES", "The launch's dynamic shared memory",
                   [&](const std::string& text) { launch_of(options).shared = parse_bytes(text); });
+       add.flag("--cooperative", "The launch is cooperative", [&] { launch_of(options).cooperative = true; });
        add.findings().compiling();
      }},
     {"pack", pack, "Build the argument buffer for cuLaunchKernel",

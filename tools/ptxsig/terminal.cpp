@@ -35,6 +35,8 @@ std::string_view flags_for(Setting setting) {
     case Setting::compiler: return " (--compiler)";
     case Setting::include_folder: return " (-I)";
     case Setting::cluster: return " (--cluster)";
+    case Setting::shared: return " (--shared)";
+    case Setting::cooperative: return " (--cooperative)";
     case Setting::force: return " (--force)";
       // clang-format on
   }

@@ -47,6 +47,9 @@ class PTXSIG_API Arguments {
   Arguments& set(std::size_t index, const Value& value);
   Arguments& set(std::size_t index, const DeviceArray& array);
 
+  /// Fills all the slots of one of the signature's `arguments` that is an array.
+  Arguments& set(const Argument& argument, DeviceArray array, const ArrayShape& shape);
+
   template <class T>
   Arguments& set(std::string_view name, const T& value) {
     return set(index_of(name), value);
@@ -60,11 +63,17 @@ class PTXSIG_API Arguments {
 
   [[nodiscard]] std::size_t index_of(std::string_view name) const;
 
-  /// Throws unless the kernel takes that many arguments.
+  /// Throws unless the kernel takes that many arguments, with or without Triton's scratch pointers.
   void require_count(std::size_t count) const;
 
-  /// Marks every slot unset, so that no value from the last launch is used by mistake.
-  void clear() noexcept { std::memset(is_set_.data(), 0, is_set_.size()); }
+  /// Marks every slot unset, so that no value from the last launch is used by mistake. Triton's scratch
+  /// pointers are null instead.
+  void clear() noexcept {
+    std::memset(is_set_.data(), 0, is_set_.size());
+    if (has_scratch_) [[unlikely]] {
+      set_scratch_to_null();
+    }
+  }
 
   void clear(std::size_t index) { unset_slot(index); }
 
@@ -161,6 +170,7 @@ class PTXSIG_API Arguments {
   Slot& unset_slot(std::size_t index);
   void accept(std::size_t index, const TypeRef& type);
   void aim_pointers() noexcept;
+  void set_scratch_to_null() noexcept;
   [[noreturn]] void refuse_unset() const;
   [[noreturn]] void refuse_layout() const;
 
@@ -186,6 +196,7 @@ class PTXSIG_API Arguments {
   std::vector<std::byte> buffer_;
   std::size_t buffer_size_ = 0;
   bool has_layout_ = false;
+  bool has_scratch_ = false;
   std::vector<void*> pointers_;
   Base pointers_base_;
   detail::Extra extra_{};

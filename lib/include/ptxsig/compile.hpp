@@ -19,6 +19,9 @@ struct Compilation {
 [[nodiscard]] PTXSIG_API Compilation compile_file(const std::string& path, const CompileOptions& options = {});
 [[nodiscard]] PTXSIG_API Compilation compile(std::string_view source, const CompileOptions& options = {});
 
+/// Whether `load_text` would compile it.
+[[nodiscard]] PTXSIG_API bool is_cuda_source(std::string_view text) noexcept;
+
 /// Parses text that is PTX, and compiles text that is CUDA source.
 [[nodiscard]] PTXSIG_API Module load_text(std::string_view text, const CompileOptions& options = {},
                                           const LoadOptions& load = {});

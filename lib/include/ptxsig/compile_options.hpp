@@ -27,6 +27,10 @@ struct CompileOptions {
   std::string build_folder{};
 
   bool use_cache = true;  ///< Keeps what was compiled on disk, for as long as nothing that went into it changes.
+
+  /// The GPU that will run the code, for where `arch` is empty. The compiler is then NVRTC if it can, as that is
+  /// quicker.
+  Arch launch_gpu{};
 };
 
 struct SourceOptions {

@@ -41,6 +41,7 @@ enum class Rule : std::uint8_t {
   block_size,
   grid_size,
   cluster_shape,
+  cooperative_missing,
   shared_missing,
   shared_opt_in,
   shared_size,
@@ -87,6 +88,8 @@ enum class Setting : std::uint8_t {
   include_folder,
   cluster,
   force,
+  shared,
+  cooperative,
 };
 
 struct RuleInfo {

@@ -51,11 +51,26 @@ struct Variable {
   Space space = Space::global;
   Linkage linkage = Linkage::internal;
   bool managed = false;
+  PtxType type{};  ///< Of its elements in PTX, where compilers write `.b8` for all but scalars.
 };
 
 struct DeviceFunction {
   Extent symbol;
   Extent body;
+};
+
+/// What Triton records beside a kernel, and its PTX does not show.
+struct TritonMetadata {
+  std::uint32_t shared = 0;
+  std::uint32_t threads = 0;
+  std::uint32_t blocks_per_program = 1;
+  std::uint32_t scratch_slots = 0;  ///< The last parameters, as far as the kernel has no use for them.
+  bool cooperative = false;
+  bool pdl = false;
+  std::vector<Param> params{};  ///< As the author wrote them, where that is known.
+  std::vector<std::uint32_t>
+      divisors{};  ///< Triton compiled for values of the first parameters that are multiples of these.
+  std::string json{};
 };
 
 enum class ImageKind : std::uint8_t { ptx, cubin };
@@ -90,6 +105,7 @@ struct PTXSIG_API Image {
   std::function<Bytes()> content;
   std::shared_ptr<const LineIndex> lines;
   std::shared_ptr<const DebugSource> debug;  ///< Null where it has no debug information.
+  std::shared_ptr<const TritonMetadata> triton;
 
   /// Only a text file has lines and columns.
   [[nodiscard]] Location locate(std::uint64_t position) const;

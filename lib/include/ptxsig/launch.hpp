@@ -45,6 +45,8 @@ struct LaunchConfig {
   std::uint32_t shared = 0;  ///< Bytes of dynamic shared memory.
   CUstream_st* stream = nullptr;
   std::optional<Dim3> cluster{};  ///< Needed only where the kernel does not fix its own.
+  bool cooperative = false;       ///< All blocks run at once, as `grid.sync()` needs.
+  bool pdl = false;  ///< Programmatic dependent launch: it may start before the stream's previous kernel has ended.
 };
 
 /// The parts of a launch that are known ahead of it. The rest goes unchecked.
@@ -53,6 +55,7 @@ struct LaunchShape {
   std::optional<Dim3> block{};
   std::uint32_t shared = 0;
   std::optional<Dim3> cluster{};
+  bool cooperative = false;
 };
 
 }  // namespace ptxsig

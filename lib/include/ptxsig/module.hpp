@@ -60,6 +60,12 @@ class PTXSIG_API Module {
   /// Reads from memory without a copy. `bytes.owner`, or the caller, keeps it alive and unchanged.
   [[nodiscard]] static Module borrow(Bytes bytes, std::string name = "<memory>", const LoadOptions& options = {});
 
+  /// What Triton made of one kernel. `prototype` has the arguments that its author wrote, and `divisors` what
+  /// Triton took their values to be multiples of. Both may be empty.
+  [[nodiscard]] static Module from_triton(std::string_view ptx, std::string_view cubin, std::string_view metadata_json,
+                                          const Prototype& prototype = {},
+                                          std::span<const std::uint32_t> divisors = {});
+
   [[nodiscard]] const std::string& source() const noexcept;
   [[nodiscard]] std::span<const Image> images() const& noexcept;
   [[nodiscard]] OwnedSpan<Image> images() const&& noexcept { return {images(), state_}; }
@@ -68,6 +74,13 @@ class PTXSIG_API Module {
 
   /// "sm_80", "compute_90": what its images are built for.
   [[nodiscard]] std::vector<std::string> architectures() const;
+
+  /// For source that was compiled with no architecture given, its build for `gpu`, or with no GPU the one that is the
+  /// same on every machine. Any other module is its own.
+  [[nodiscard]] Module compiled_for(Arch gpu) const;
+
+  /// The file that it was read from, or the PTX that it was compiled to.
+  [[nodiscard]] Bytes bytes() const;
 
   /// Throws where its file was mapped, and has changed since.
   void require_unchanged() const;

@@ -22,7 +22,8 @@ struct PTXSIG_API Prototype {
   Location location;
   std::string label = "prototype";  ///< What messages call it.
   bool extern_c = false;
-  std::optional<Host> host;  ///< Where it is not stated, it is the one that the kernel's module was loaded for.
+  bool has_every_slot = false;  ///< It may not leave out what Triton and Numba add to an author's arguments.
+  std::optional<Host> host;     ///< Where it is not stated, it is the one that the kernel's module was loaded for.
 
   /// Gives the parameters under another data model. Empty where their sizes are fixed.
   std::function<std::vector<Param>(DataModel)> params_under;

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -61,13 +63,26 @@ struct PTXSIG_API Value {
   std::variant<bool, Integer, Real, Raw, List, Enumerator> content;
 };
 
+/// The bytes of a value of that type. Errors do not say what the value is for.
+[[nodiscard]] PTXSIG_API std::vector<std::byte> pack_value(const Type& type, const Value& value);
+
+/// The inverse, from exactly the type's size. A union, and whatever is not known in full, stays raw bytes.
+[[nodiscard]] PTXSIG_API Value unpack_value(const Type& type, std::span<const std::byte> bytes);
+
 /// A framework's array in GPU memory.
 struct DeviceArray {
   std::uint64_t address = 0;
   TypeRef element{};  ///< Null where unknown.
   bool read_only = false;
   bool contiguous = true;  ///< In C order.
-  bool on_device = true;
+  bool on_device = true;   ///< Or in pinned memory.
+  bool fortran_order = false;
+};
+
+/// For a kernel that takes these with an array.
+struct ArrayShape {
+  std::vector<std::int64_t> lengths;
+  std::vector<std::int64_t> strides;  ///< In bytes. Empty for C order.
 };
 
 /// Throws unless the array's address may be stored in a field of that type.

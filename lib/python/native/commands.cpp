@@ -6,7 +6,7 @@
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
-#include "convert.hpp"
+#include "launch_options.hpp"
 #include "ptxsig/check.hpp"
 #include "ptxsig/diff.hpp"
 #include "ptxsig/lint.hpp"
@@ -20,12 +20,6 @@ using Strings = std::vector<std::string>;
 using PyInput = std::variant<std::string, const PyModule*>;
 using PyInputs = std::vector<PyInput>;
 using AcceptFile = std::optional<std::string>;
-
-template <class Work>
-auto without_gil(Work work) {
-  const nb::gil_scoped_release released;
-  return work();
-}
 
 Input unwrapped(const PyInput& input) {
   if (const auto* path = std::get_if<std::string>(&input)) return *path;
@@ -78,10 +72,12 @@ void make_request(Request* request, std::string kernel, std::optional<std::strin
 }
 
 Findings check_request(const PyInputs& inputs, const Request& request, nb::handle grid, nb::handle block,
-                       nb::handle cluster, std::optional<std::uint32_t> shared, const AcceptFile& accept) {
+                       nb::handle cluster, std::optional<std::uint32_t> shared, bool cooperative,
+                       const AcceptFile& accept) {
   const auto extent = [](nb::handle value) { return value.is_none() ? std::nullopt : std::optional(to_extent(value)); };
-  std::optional<LaunchShape> launch = LaunchShape{extent(grid), extent(block), shared.value_or(0), extent(cluster)};
-  if (!launch->grid && !launch->block && !launch->cluster && !shared) launch.reset();
+  std::optional<LaunchShape> launch =
+      LaunchShape{extent(grid), extent(block), shared.value_or(0), extent(cluster), cooperative};
+  if (!launch->grid && !launch->block && !launch->cluster && !shared && !cooperative) launch.reset();
   return without_gil(
       [&] { return accepted(check(loaded(inputs, request), request, launch).findings, accept, "check"); });
 }
@@ -108,6 +104,30 @@ std::pair<Findings, Findings> diff_inputs(const PyInput& old, const PyInputs& ne
   });
 }
 
+// Source that is loaded is there to be launched.
+CompileOptions for_launch(const Request& request) {
+  CompileOptions options = request.options.compile;
+  if (!options.arch) options.launch_gpu = driver::likely_gpu();
+  return options;
+}
+
+std::string_view view_of(const nb::bytes& data) { return {data.c_str(), data.size()}; }
+
+PyModule from_triton(const nb::bytes& code, const nb::bytes& cubin, std::string_view metadata, const Strings& types,
+                     const Strings& names, const std::vector<std::uint32_t>& divisors) {
+  // The names are Python's, and may be C's keywords.
+  Prototype prototype = Prototype::parse(joined(types, ", "));
+  for (std::size_t i = 0; i < prototype.params.size(); ++i) prototype.params[i].name = names.at(i);
+  return PyModule(Module::from_triton(view_of(code), view_of(cubin), metadata, prototype, divisors));
+}
+
+nb::tuple contents_of(const PyModule& from) {
+  const std::string_view bytes = from.module.bytes().view;
+  const std::span<const Image> images = from.module.images();
+  const bool has_metadata = !images.empty() && images.front().triton;
+  return nb::make_tuple(nb::bytes(bytes.data(), bytes.size()), has_metadata ? images.front().triton->json : "");
+}
+
 }  // namespace
 
 void bind_commands(nb::module_& module) {
@@ -116,26 +136,33 @@ void bind_commands(nb::module_& module) {
       .def("__init__", make_request, "kernel"_a, "proto"_a.none(), "sources"_a, "arch"_a.none(), "compiler"_a,
            "instantiate"_a, "include"_a, "define"_a, "std"_a, "flags"_a, "host"_a, "python_paths"_a, "build"_a,
            "cache"_a);
-  module.def("parse", [](const nb::bytes& data, const Request& request) {
-    const std::string_view bytes(data.c_str(), data.size());
-    return PyModule(without_gil([&] { return Module::parse(bytes, "<memory>", load_options(request)); }));
+  module.def("parse", [](const nb::bytes& data, const std::string& name, const Request& request) {
+    const std::string_view bytes = view_of(data);
+    return PyModule(without_gil([&] { return Module::parse(bytes, name, load_options(request)); }));
   });
-  module.def("load_text", [](std::string_view text, const Request& request) {
-    return PyModule(without_gil([&] { return load_text(text, request.options.compile, load_options(request)); }));
-  });
-  module.def("load_inputs", [](const Strings& paths, const Request& request) {
-    const std::vector<Module> modules =
-        without_gil([&] { return load_inputs(paths, load_options(request), request.options.compile).modules; });
+  module.def("is_cuda_source", is_cuda_source);
+  module.def("load_inputs", [](const std::string& path, const Request& request, bool is_source) {
+    const std::vector<Module> modules = without_gil([&] {
+      return load_inputs(Strings{path}, load_options(request),
+                         is_source ? for_launch(request) : request.options.compile)
+          .modules;
+    });
     return std::vector<PyModule>(modules.begin(), modules.end());
   });
-  module.def("compile", [](std::string_view source, const Request& request) {
-    return PyModule(without_gil([&] { return compile(source, request.options.compile).module; }));
+  module.def("compile", [](std::string_view source, const Request& request, bool may_launch) {
+    return PyModule(without_gil(
+        [&] { return compile(source, may_launch ? for_launch(request) : request.options.compile).module; }));
   });
-  module.def("resolve", [](const PyModule& from, const Request& request) {
-    return PyKernel(from.cache, without_gil([&] { return resolve(from.module, request); }));
+  module.def("from_triton", from_triton);
+  module.def("detached", [](const PyModule& from) { return PyModule(from.module); });
+  module.def("contents", contents_of);
+  module.def("resolve", [](const PyModule& from, const Request& request, const nb::tuple& step) {
+    PyKernel kernel(from, without_gil([&] { return resolve(from.module, request); }));
+    kernel.steps.push_back(step);
+    return kernel;
   });
   module.def("check", check_request, "inputs"_a, "request"_a, "grid"_a.none(), "block"_a.none(), "cluster"_a.none(),
-             "shared"_a.none(), "accept"_a.none());
+             "shared"_a.none(), "cooperative"_a, "accept"_a.none());
   module.def("lint", lint_inputs, "inputs"_a, "request"_a, "cuda"_a.none(), "link"_a, "accept"_a.none());
   module.def("snapshot", write_snapshot);
   module.def("diff", diff_inputs, "old"_a, "new"_a, "request"_a, "accept"_a.none());

@@ -4,8 +4,8 @@
 #include <nanobind/stl/string.h>
 
 #include <algorithm>
-#include <array>
 
+#include "arrays.hpp"
 #include "ptxsig/text.hpp"
 
 namespace ptxsig::python {
@@ -22,33 +22,25 @@ bool is_instance(nb::handle object, const char* module, const char* name) {
                                                backquoted(nb::inst_name(object).c_str()), backquoted(to_string(type))));
 }
 
-Value from_integer(nb::handle integer) {
-  int overflow = 0;
-  const long long small = PyLong_AsLongLongAndOverflow(integer.ptr(), &overflow);
-  if (overflow == 0) return small;
-  // Hexadecimal text has no limit on its digits, and is exact for floats as well.
-  return Value::parse(nb::steal<nb::str>(PyNumber_ToBase(integer.ptr(), 16)).c_str());
-}
-
-bool takes_address(const Type& type) {
-  return type.kind == Kind::pointer || type.role == Role::word || type.role == Role::address;
-}
-
 bool has_members(const Type& type) { return type.kind == Kind::array || (!type.fields.empty() && !type.is_partial()); }
-
-// Nothing is known of it but its size, so a value that has bytes of its own can only be copied.
-bool is_only_bytes(const Type& type) {
-  return !has_members(type) && (type.kind == Kind::structure || (type.kind == Kind::opaque && type.role != Role::word));
-}
 
 // A parameter of bytes may also be a half or a 128-bit integer.
 bool is_class(const Type& type) { return type.kind == Kind::structure && !type.is_partial(); }
 
 class Converter {
  public:
-  explicit Converter(Call& call) : call_(call) {}
+  explicit Converter(Operands& operands) : operands_(operands) {}
 
   Value convert(nb::handle object, const Type& type) {
+    Value value = convert_unchecked(object, type);
+    const auto* number = std::get_if<Value::Integer>(&value.content);
+    if (number != nullptr && number->low != 0 && must_be_reachable(type))
+      operands_.producers.addresses.push_back({operands_.index, number->low});
+    return value;
+  }
+
+ private:
+  Value convert_unchecked(nb::handle object, const Type& type) {
     if (PyBool_Check(object.ptr())) return object.ptr() == Py_True;
     if (PyLong_Check(object.ptr())) return from_integer(object);
     if (PyFloat_CheckExact(object.ptr())) return PyFloat_AS_DOUBLE(object.ptr());
@@ -67,7 +59,7 @@ class Converter {
       return Value::List{PyComplex_RealAsDouble(object.ptr()), PyComplex_ImagAsDouble(object.ptr())};
     }
     if (is_instance(object, "ctypes", "_SimpleCData")) return from_ctypes_scalar(object, type);
-    if (const auto array = to_device_array(object, protocol_of(object), call_)) return address_of(*array, type);
+    if (const auto array = to_device_array(object, protocol_of(object), operands_)) return address_of(*array, type);
     if (PyObject_CheckBuffer(object.ptr()) != 0) return from_buffer(object, type);
     if (PyIndex_Check(object.ptr()) != 0) return from_integer(nb::int_(object));
     // Allocations and texture objects of CuPy, PyCUDA and cuda.bindings.
@@ -76,7 +68,6 @@ class Converter {
     refuse(object, type);
   }
 
- private:
   static Value address_of(const DeviceArray& array, const Type& type) {
     require_array_fits(type, array);
     return array.address;
@@ -106,10 +97,10 @@ class Converter {
     };
     if (is_dict && is_only_bytes(type)) return Value::List{0};  // The library says what is missing.
 
-    // As in C, a union takes its first member. One with no name goes by the name that `dtype` gives it.
+    // As in C, a union takes its first member.
     std::vector<std::string> fields;
     for (std::size_t i = 0; i < type.fields.size() && (i == 0 || type.role != Role::union_type); ++i) {
-      fields.push_back(type.fields[i].name.empty() ? fmt::format("f{}", i) : type.fields[i].name);
+      fields.push_back(field_key(type, i));
     }
     const auto has_name = [&](const std::string& field) {
       return PySequence_Contains(names.ptr(), to_str(field).ptr()) == 1;
@@ -138,7 +129,9 @@ class Converter {
 
   Value from_numpy(nb::handle object, const Type& type) {
     const bool is_array = is_instance(object, "numpy", "ndarray");
-    if (is_array && takes_address(type)) return address_of({.on_device = false}, type);
+    if (is_array && takes_address(type))
+      return address_of(
+          to_device_array(object, protocol_of(object), operands_).value_or(DeviceArray{.on_device = false}), type);
     if (is_instance(object, "numpy.ma", "MaskedArray") &&
         nb::cast<bool>(nb::module_::import_("numpy.ma").attr("is_masked")(object))) {
       throw Error(ErrorCode::value, "the value is masked");
@@ -181,78 +174,37 @@ class Converter {
     return from_names(object, type, names);
   }
 
-  Call& call_;
+  Operands& operands_;
 };
-
-void set_integer(Arguments& arguments, std::size_t index, nb::handle integer) {
-  int overflow = 0;
-  const long long number = PyLong_AsLongLongAndOverflow(integer.ptr(), &overflow);
-  overflow == 0 ? arguments.set(index, number) : arguments.set(index, from_integer(integer));
-}
 
 }  // namespace
 
-void set_argument(Call& call, std::size_t index, nb::handle value) {
-  Arguments& arguments = call.arguments;
-  if (PyLong_CheckExact(value.ptr())) return set_integer(arguments, index, value);
-  if (PyFloat_CheckExact(value.ptr())) return void(arguments.set(index, PyFloat_AS_DOUBLE(value.ptr())));
-
-  const Param& param = arguments.kernel().params()[index];
-  if (PyBool_Check(value.ptr()) && param.type->kind == Kind::boolean)
-    return void(arguments.set(index, value.ptr() == Py_True));
-  const Protocol protocol = protocol_of(value);
-  if (protocol.family >= Family::numpy_integer && !is_only_bytes(*param.type)) {
-    if (protocol.family == Family::numpy_integer) return set_integer(arguments, index, nb::int_(value));
-    return void(arguments.set(index, PyFloat_AsDouble(value.ptr())));
-  }
-  std::optional<DeviceArray> array;
-  std::optional<Value> converted;
-  try {
-    array = to_device_array(value, protocol, call);
-    if (!array) converted = Converter(call).convert(value, *param.type);
-  } catch (const Error& error) {
-    throw Error(error.code(),
-                fmt::format("{}: {}", argument_title(arguments.kernel().name(), index, param.name), error.what()), {},
-                error.setting());
-  }
-  if (array) arguments.set(index, *array);
-  if (converted) arguments.set(index, *converted);
-}
-
-std::uint32_t to_dimension(nb::handle value) {
+Value from_integer(nb::handle integer) {
   int overflow = 0;
-  const long long number = PyLong_AsLongLongAndOverflow(value.ptr(), &overflow);
-  if (number >= 0 && number <= std::numeric_limits<std::uint32_t>::max()) return static_cast<std::uint32_t>(number);
-  if (PyErr_Occurred() != nullptr) throw nb::python_error();
-  throw Error(ErrorCode::value, fmt::format("{} is out of range for a launch", nb::repr(value).c_str()));
+  const long long small = PyLong_AsLongLongAndOverflow(integer.ptr(), &overflow);
+  if (overflow == 0) return small;
+  // Hexadecimal text has no limit on its digits, and is exact for floats as well.
+  return Value::parse(nb::steal<nb::str>(PyNumber_ToBase(integer.ptr(), 16)).c_str());
 }
 
-Dim3 to_extent(nb::handle value) {
-  if (!PyTuple_Check(value.ptr()) && !PyList_Check(value.ptr())) return to_dimension(value);
-  std::array<std::uint32_t, 3> sizes{1, 1, 1};
-  const std::size_t count = nb::len(value);
-  if (count == 0 || count > sizes.size())
-    throw Error(ErrorCode::value, "a grid, block or cluster has one to three dimensions");
-  for (std::size_t i = 0; i < count; ++i) sizes[i] = to_dimension(value[i]);
-  return {sizes[0], sizes[1], sizes[2]};
+bool takes_address(const Type& type) {
+  return type.kind == Kind::pointer || type.role == Role::word || type.role == Role::address;
 }
 
-CUstream_st* to_stream(nb::handle value) {
-  // CuPy's and PyTorch's own attributes cost less than the protocol's method.
-  static const std::array attributes{interned("ptr"), interned("cuda_stream")};
-  nb::object handle = PyLong_Check(value.ptr()) ? nb::borrow(value) : nb::object();
-  for (const nb::handle attribute : attributes) {
-    if (!handle.is_valid() && nb::hasattr(value, attribute)) handle = nb::getattr(value, attribute);
-  }
-  if (!handle.is_valid() && nb::hasattr(value, "__cuda_stream__")) handle = value.attr("__cuda_stream__")()[1];
-  if (!handle.is_valid()) handle = nb::getattr(value, "handle", value);
-  if (!PyLong_Check(handle.ptr()) && nb::hasattr(handle, "value")) handle = handle.attr("value");
-  if (!PyLong_Check(handle.ptr()) && !nb::hasattr(handle, "getPtr")) {
-    if (handle.is_none()) return nullptr;
-    throw Error(ErrorCode::mismatch,
-                fmt::format("a Python {} is not a CUDA stream", backquoted(nb::inst_name(value).c_str())));
-  }
-  return static_cast<CUstream_st*>(PyLong_AsVoidPtr(nb::int_(handle).ptr()));
+bool is_only_bytes(const Type& type) {
+  return !has_members(type) && (type.kind == Kind::structure || (type.kind == Kind::opaque && type.role != Role::word));
+}
+
+bool must_be_reachable(const Type& type) {
+  return type.kind == Kind::pointer && (type.element == nullptr || type.element->kind != Kind::function);
+}
+
+std::string field_key(const Type& type, std::size_t index) {
+  return type.fields[index].name.empty() ? fmt::format("f{}", index) : type.fields[index].name;
+}
+
+Value to_value(nb::handle object, const Type& type, Operands& operands) {
+  return Converter(operands).convert(object, type);
 }
 
 std::string buffer_bytes(nb::handle object) {

@@ -1,27 +1,29 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "handles.hpp"
-#include "protocol.hpp"
 
 // Turns Python objects into the library's values. Whether a value fits is for the library to say.
 namespace ptxsig::python {
 
-void set_argument(Call& call, std::size_t index, nb::handle value);
+// Notes the arrays and addresses inside it in `operands`.
+Value to_value(nb::handle object, const Type& type, Operands& operands);
 
-// Empty where the object follows none of the array protocols. Notes its device and stream in `call`.
-std::optional<DeviceArray> to_device_array(nb::handle object, Protocol protocol, Call& call);
-
-std::uint32_t to_dimension(nb::handle value);
-Dim3 to_extent(nb::handle value);
-CUstream_st* to_stream(nb::handle value);
+Value from_integer(nb::handle integer);
 
 // A copy of what the buffer protocol shows.
 std::string buffer_bytes(nb::handle object);
 
-// A name that lives as long as the interpreter, for attribute look-ups that make no string.
-inline nb::handle interned(const char* name) { return PyUnicode_InternFromString(name); }
+// The name of a field in a dict. One with no name goes by the name that `dtype` gives it.
+std::string field_key(const Type& type, std::size_t index);
+
+bool takes_address(const Type& type);
+
+// A pointer to data.
+bool must_be_reachable(const Type& type);
+
+// Nothing is known of it but its size, so a value that has bytes of its own can only be copied.
+bool is_only_bytes(const Type& type);
 
 }  // namespace ptxsig::python

@@ -6,7 +6,9 @@
 namespace ptxsig::python::dlpack {
 
 inline constexpr std::uint32_t major_version = 1;
+inline constexpr std::int32_t cpu = 1;
 inline constexpr std::int32_t cuda = 2;
+inline constexpr std::int32_t cuda_host = 3;
 inline constexpr std::int32_t cuda_managed = 13;
 inline constexpr std::uint64_t read_only_flag = 1;
 
@@ -51,7 +53,7 @@ struct ExchangeApi {
   void* allocate;
   int (*managed_from_object)(void* object, VersionedTensor** out);
   void* managed_to_object;
-  int (*view_of_object)(void* object, Tensor* out);
+  int (*view_of_object)(void* object, Tensor* out);  // May be null.
   int (*current_stream)(std::int32_t device_type, std::int32_t device_id, void** out);
 };
 

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
 
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <map>
 
 #include "ptxsig/text.hpp"
@@ -44,12 +46,20 @@ constexpr auto elements = std::to_array<Element>({
 });
 // clang-format on
 
+// Frameworks have no arrays of pointers, and keep them in 64-bit integers.
+TypeRef with_room_for_an_address(TypeRef type) {
+  if (type->kind != Kind::integer || type->size != sizeof(std::uint64_t)) return type;
+  Type address = *type;
+  address.role = Role::address;
+  return std::make_shared<const Type>(std::move(address));
+}
+
 // What the table lacks is a record of that size.
 const TypeRef& type_for(const Element* element, std::size_t size) {
   if (element != elements.end()) {
     static auto& named = *new std::array<TypeRef, elements.size()>;
     TypeRef& type = named.at(static_cast<std::size_t>(element - elements.begin()));
-    if (!type) type = type_named(element->cxx_name);
+    if (!type) type = with_room_for_an_address(type_named(element->cxx_name));
     return type;
   }
   static auto& records = *new std::map<std::size_t, TypeRef>;
@@ -58,6 +68,55 @@ const TypeRef& type_for(const Element* element, std::size_t size) {
     type = std::make_shared<const Type>(Type{
         .kind = Kind::structure, .name_is_alias = true, .size = size, .name = fmt::format("{}-byte record", size)});
   return type;
+}
+
+// Kept for good, like the others. A program has few.
+const TypeRef& kept(Type type) {
+  static auto& types = *new std::deque<TypeRef>;
+  return types.emplace_back(std::make_shared<const Type>(std::move(type)));
+}
+
+const Type* field_type(nb::handle dtype) {
+  const nb::object subarray = dtype.attr("subdtype");
+  if (subarray.is_none()) {
+    const Type& type = *element_of_dtype(dtype);
+    // Bytes stand in for what NumPy has no type for.
+    return type.kind == Kind::structure && type.fields.empty() ? kept({.size = type.size}).get() : &type;
+  }
+  const Type* type = field_type(subarray[0]);
+  const auto lengths = nb::cast<std::vector<std::uint64_t>>(subarray[1]);
+  for (auto length = lengths.rbegin(); length != lengths.rend(); ++length)
+    type = kept({.kind = Kind::array, .size = type->size * *length, .count = *length, .element = type}).get();
+  return type;
+}
+
+const TypeRef& record_of(nb::handle dtype) {
+  Type record{.kind = Kind::structure,
+              .evidence = Evidence::prototype,
+              .name_is_alias = true,
+              .is_defined = true,
+              .size = nb::cast<std::uint64_t>(dtype.attr("itemsize"))};
+  for (const nb::handle name : dtype.attr("names")) {
+    const nb::object field = dtype.attr("fields")[name];
+    record.fields.push_back({nb::cast<std::string>(name), field_type(field[0]), nb::cast<std::uint64_t>(field[1])});
+  }
+  std::ranges::stable_sort(record.fields, {}, &Field::offset);
+  const auto overlap = [](const Field& a, const Field& b) { return a.offset + a.type->size > b.offset; };
+  if (std::ranges::adjacent_find(record.fields, overlap) != record.fields.end()) record.role = Role::union_type;
+  record.name = fmt::format("record {{{}}}", joined(record.fields, "; ", [](const Field& field) {
+                              return fmt::format("{} {} @{}", to_string(*field.type), field.name, field.offset);
+                            }));
+  return kept(std::move(record));
+}
+
+const TypeRef& describe(nb::handle dtype) {
+  if (nb::cast<bool>(dtype.attr("hasobject"))) throw Error(ErrorCode::mismatch, "the array holds Python objects");
+  if (!dtype.attr("names").is_none()) return record_of(dtype);
+  const auto* named = std::ranges::find(elements, nb::cast<std::string>(dtype.attr("name")), &Element::numpy_name);
+  if (named != elements.end()) return type_for(named, named->size);
+  // The typestr of text counts characters.
+  return element_of_typestr(fmt::format("{}{}", nb::cast<std::string>(dtype.attr("str")).substr(0, 2),
+                                        nb::cast<std::size_t>(dtype.attr("itemsize"))));
 }
 
 }  // namespace
@@ -82,9 +141,10 @@ const TypeRef& element_of_dtype(nb::handle dtype) {
   static auto& known = *new std::vector<std::pair<PyObject*, const TypeRef*>>;
   const auto found = std::ranges::find(known, dtype.ptr(), &std::pair<PyObject*, const TypeRef*>::first);
   if (found != known.end()) return *found->second;
-  const auto* named = std::ranges::find(elements, nb::cast<std::string>(dtype.attr("name")), &Element::numpy_name);
-  const TypeRef& type = named != elements.end() ? type_for(named, named->size)
-                                                : element_of_typestr(nb::cast<std::string>(dtype.attr("str")));
+  // Equal record types are often different objects.
+  static const nb::handle by_value = nb::dict().release();
+  if (!nb::borrow<nb::dict>(by_value).contains(dtype)) by_value[dtype] = nb::capsule(&describe(dtype));
+  const TypeRef& type = *static_cast<const TypeRef*>(nb::cast<nb::capsule>(by_value[dtype]).data());
   constexpr std::size_t most_known = 64;
   if (known.size() < most_known) known.emplace_back(dtype.inc_ref().ptr(), &type);
   return type;

@@ -55,6 +55,8 @@ const char* keywords_for(Setting setting) {
     case Setting::compiler: return " (compiler=)";
     case Setting::include_folder: return " (include=)";
     case Setting::cluster: return " (cluster=)";
+    case Setting::shared: return " (shared=)";
+    case Setting::cooperative: return " (cooperative=True)";
     case Setting::force: return " (force=True)";
       // clang-format on
   }
@@ -63,7 +65,7 @@ const char* keywords_for(Setting setting) {
 
 void set_python_error(const Error& error) {
   try {
-    const nb::object type = nb::module_::import_("ptxsig._errors").attr(exception_name(error.code()));
+    const nb::object type = package_function("_errors", exception_name(error.code()));
     const nb::object exception = type(to_str(error.what() + std::string(keywords_for(error.setting()))));
     if (!error.findings().empty())
       exception.attr("findings") = nb::tuple(nb::cast(error.findings(), nb::rv_policy::copy));
@@ -71,6 +73,10 @@ void set_python_error(const Error& error) {
   } catch (nb::python_error& other) {
     other.restore();
   }
+}
+
+nb::object package_function(const char* module, const char* name) {
+  return nb::module_::import_(fmt::format("ptxsig.{}", module).c_str()).attr(name);
 }
 
 nb::str to_str(std::string_view text) {

@@ -14,32 +14,39 @@ namespace ptxsig::python {
 
 namespace nb = nanobind;
 
-// What one call fills.
-struct Call {
-  Arguments arguments;
+// What the arrays and addresses of one call bring with them.
+struct Operands {
   driver::Producers producers{};
-  std::vector<nb::object> keep_alive{};  // DLPack capsules, whose memory may go with them.
+  std::vector<nb::object> keep_alive{};  // What nothing else keeps from being freed while the GPU uses it.
   std::optional<CUstream_st*> stream{};  // The one that the caller asked for.
-  bool is_launch = false;
+  std::size_t index = 0;                 // Of the parameter that is being converted.
+  bool is_launch = false;                // Or else the GPU is not going to use them yet.
   bool has_cupy_stream = false;
+  const void* exchange_with_stream = nullptr;  // The DLPack exchange API whose current stream was taken last.
 
   [[nodiscard]] CUstream_st* launch_stream() const {
     return stream.value_or(producers.streams.empty() ? nullptr : producers.streams.front());
   }
+
+  // Keeps the vectors' memory.
+  void reset(bool launches) {
+    producers.streams.clear();
+    producers.addresses.clear();
+    producers.device.reset();
+    producers.may_use_default_stream = producers.has_unknown_stream = has_cupy_stream = false;
+    stream.reset();
+    exchange_with_stream = nullptr;
+    is_launch = launches;
+  }
 };
 
-struct PyKernel {
-  PyKernel(driver::ModuleCache loaded, const Kernel& described)
-      : module(std::move(loaded)), kernel(described), guest(module, described) {}
-  PyKernel(const PyKernel& other) : module(other.module), kernel(other.kernel), guest(other.guest) {}
-  PyKernel& operator=(const PyKernel&) = delete;
-  ~PyKernel() = default;
+// What one call of a kernel fills.
+struct Call {
+  explicit Call(const Kernel& kernel) : arguments(kernel), signature(&arguments.kernel().signature()) {}
 
-  driver::ModuleCache module;
-  Kernel kernel;
-  driver::GuestKernel guest;
-  // A call takes it for as long as it runs, so that one on another thread makes its own.
-  std::unique_ptr<Call> idle_call;
+  Arguments arguments;
+  const Signature* signature;
+  Operands operands;
 };
 
 struct PyModule {
@@ -47,13 +54,54 @@ struct PyModule {
 
   Module module;
   driver::ModuleCache cache;
+  nb::object origin =
+      nb::none();  // Unpickles as this module. Its kernels share it, and so need no cycle of references.
   std::unordered_map<std::string, nb::object> found;
+};
+
+struct PyKernel {
+  PyKernel(const PyModule& from, const Kernel& described)
+      : module(from.cache), kernel(described), guest(module, described), origin(from.origin) {}
+  // `step` says how to get from the one kernel to the other again.
+  PyKernel(const PyKernel& from, const Kernel& described, const nb::tuple& step)
+      : module(from.module), kernel(described), guest(module, described), origin(from.origin), steps(from.steps) {
+    steps.push_back(step);
+  }
+  PyKernel(const PyKernel& other)
+      : module(other.module), kernel(other.kernel), guest(other.guest), origin(other.origin), steps(other.steps) {}
+  PyKernel& operator=(const PyKernel&) = delete;
+  ~PyKernel() = default;
+
+  driver::ModuleCache module;
+  Kernel kernel;
+  driver::GuestKernel guest;
+  nb::object origin;
+  std::vector<nb::tuple> steps;
+  // A call takes it for as long as it runs, so that one on another thread makes its own.
+  std::unique_ptr<Call> idle_call;
 };
 
 void bind_model(nb::module_& module);
 void bind_kernel(nb::module_& module);
 void bind_module(nb::module_& module);
 void bind_commands(nb::module_& module);
+void bind_resources(nb::module_& module, nb::class_<PyKernel>& kernel);
+void bind_variables(nb::class_<PyModule>& module);
+
+// `pack`, `cupy_args` and `launch`, ended by an empty entry.
+PyMethodDef* kernel_calls();
+
+template <class Work>
+auto without_gil(Work work) {
+  const nb::gil_scoped_release released;
+  return work();
+}
+
+// A function of one of the package's private modules: "_interop", "dtype".
+nb::object package_function(const char* module, const char* name);
+
+// A name that lives as long as the interpreter, for attribute look-ups that make no string.
+inline nb::handle interned(const char* name) { return PyUnicode_InternFromString(name); }
 
 // Raises the library's error as the Python exception for its code.
 void set_python_error(const Error& error);

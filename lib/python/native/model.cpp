@@ -40,6 +40,9 @@ void bind_types(nb::module_& module) {
       .def_prop_ro("element", [](const Type& self) { return self.element; })
       .def_prop_ro("partial", &Type::is_partial)
       .def_ro("fields", &Type::fields)
+      .def_prop_ro(
+          "dtype", [](nb::handle self) { return package_function("_interop", "dtype_of")(self); },
+          "The same layout in NumPy.")
       .def_prop_ro("enumerators",
                    [](const Type& self) {
                      const nb::dict values;

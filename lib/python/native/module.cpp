@@ -3,7 +3,9 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include "convert.hpp"
+#include <unordered_set>
+
+#include "handles.hpp"
 #include "ptxsig/text.hpp"
 
 namespace ptxsig::python {
@@ -12,7 +14,7 @@ namespace {
 std::vector<PyKernel> wrapped(const PyModule& module, const std::vector<Kernel>& kernels) {
   std::vector<PyKernel> all;
   all.reserve(kernels.size());
-  for (const Kernel& kernel : kernels) all.emplace_back(module.cache, kernel);
+  for (const Kernel& kernel : kernels) all.emplace_back(module, kernel);
   return all;
 }
 
@@ -20,7 +22,7 @@ std::vector<PyKernel> wrapped(const PyModule& module, const std::vector<Kernel>&
 nb::object kernel_named(PyModule& self, const std::string& name) {
   const auto found = self.found.find(name);
   if (found != self.found.end()) return found->second;
-  return self.found[name] = nb::cast(PyKernel(self.cache, self.module.kernel(name)));
+  return self.found[name] = nb::cast(PyKernel(self, self.module.kernel(name)));
 }
 
 nb::object ptx_of(const PyModule& self) {
@@ -30,11 +32,41 @@ nb::object ptx_of(const PyModule& self) {
   return to_str(images.front().content().view.substr(extent.begin, extent.end - extent.begin));
 }
 
-void write_variable(const PyModule& self, const std::string& variable, nb::handle data, nb::handle stream) {
-  const std::string bytes = buffer_bytes(data);
-  CUstream_st* const handle = stream.is_none() ? nullptr : to_stream(stream);
-  const nb::gil_scoped_release released;
-  self.cache.current().write_bytes(variable, std::as_bytes(std::span(bytes)), handle);
+// Those of the parameters and variables, from which all others can be reached.
+std::vector<TypeRef> outermost_types(const Module& module) {
+  std::vector<TypeRef> types;
+  for (const Kernel& kernel : module.kernels()) {
+    for (const Param& param : kernel.params()) types.push_back(param.type);
+  }
+  for (const Image& image : module.images()) {
+    for (const Variable& variable : image.variables) {
+      if (TypeRef type = type_of(VariableRef{&image, &variable})) types.push_back(std::move(type));
+    }
+  }
+  return types;
+}
+
+// Goes through every type once, since types may lead back to themselves.
+nb::object dtype_named(const PyModule& self, std::string_view name) {
+  const std::vector<TypeRef> roots = outermost_types(self.module);
+  std::vector<const Type*> pending;
+  std::unordered_set<const Type*> seen{nullptr};
+  const auto reach = [&](const Type* type) {
+    if (seen.insert(type).second) pending.push_back(type);
+  };
+  for (const TypeRef& root : roots) reach(root.get());
+  nb::list classes;
+  while (!pending.empty()) {
+    const Type& type = *pending.back();
+    pending.pop_back();
+    reach(type.element);
+    reach(type.tail);
+    for (const Type* base : type.bases) reach(base);
+    for (const Field& field : type.fields) reach(field.type);
+    if (type.is_named() && type.kind != Kind::pointer && type.kind != Kind::array)
+      classes.append(nb::cast(&type, nb::rv_policy::reference));
+  }
+  return package_function("_interop", "dtype_named")(name, classes);
 }
 
 }  // namespace
@@ -42,15 +74,22 @@ void write_variable(const PyModule& self, const std::string& variable, nb::handl
 void bind_module(nb::module_& module) {
   using namespace nb::literals;
   const auto kernels = [](const PyModule& self) { return wrapped(self, self.module.kernels()); };
-  nb::class_<PyModule>(module, "Module", nb::is_final(), "The device code in one file.")
-      .def_prop_ro("source", [](const PyModule& self) { return to_str(self.module.source()); })
+  nb::class_<PyModule> type(module, "Module", nb::is_final(), "The device code in one file.");
+  bind_variables(type);
+  type.def_prop_ro("source", [](const PyModule& self) { return to_str(self.module.source()); })
       .def_prop_ro("kernels", kernels)
       .def_prop_ro("ptx", ptx_of, "Its text, where it is one PTX module.")
       .def(
           "find", [](const PyModule& self, std::string_view name) { return wrapped(self, self.module.find(name)); },
           "name"_a, "Every kernel that a symbol or a C++ name matches.")
-      .def("write", write_variable, "variable"_a, "data"_a, "stream"_a = nb::none(),
-           "Write a __constant__ or __device__ variable from a buffer of exactly its size.")
+      .def("dtype", dtype_named, "name"_a, "The NumPy type of a struct that a kernel or a variable uses.")
+      .def_rw("_origin", &PyModule::origin)
+      .def("__reduce__",
+           [](const PyModule& self) {
+             return nb::make_tuple(package_function("_pickling", "same"), nb::make_tuple(self.origin));
+           })
+      .def("__copy__", [](nb::object self) { return self; })
+      .def("__deepcopy__", [](nb::object self, nb::handle /*memo*/) { return self; })
       .def("__getitem__", kernel_named)
       .def("__contains__", [](const PyModule& self, std::string_view name) { return !self.module.find(name).empty(); })
       .def("__iter__", [=](const PyModule& self) { return nb::iter(nb::cast(kernels(self))); })

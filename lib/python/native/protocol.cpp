@@ -18,12 +18,14 @@ Family family_of(nb::handle type) {
         fmt::format("{}.{}", nb::str(base.attr("__module__")).c_str(), nb::str(base.attr("__name__")).c_str());
     if (name == "cupy.ndarray" && nb::hasattr(type, "_c_contiguous")) return Family::cupy;
     if (name == "torch.Tensor") return Family::torch;
+    if (name == "pycuda.gpuarray.GPUArray") return Family::pycuda;
+    if (name.starts_with("numpy.ma.")) return Family::host_value;
     if (name == "numpy.integer") return Family::numpy_integer;
     if (name == "numpy.float64" || name == "numpy.float32" || name == "numpy.float16") return Family::numpy_real;
     if (name == "numpy.generic" || name == "numpy.timedelta64" || name == "builtins.int" || name == "builtins.tuple")
       return Family::host_value;
     // Numba's managed arrays derive from NumPy's.
-    if (name == "numpy.ndarray" && !nb::hasattr(type, "__cuda_array_interface__")) return Family::host_value;
+    if (name == "numpy.ndarray" && !nb::hasattr(type, "__cuda_array_interface__")) return Family::numpy_array;
   }
   return Family::other;
 }

@@ -6,8 +6,8 @@
 
 namespace ptxsig::python {
 
-// Those from `host_value` on are never device arrays.
-enum class Family : std::uint8_t { other, cupy, torch, host_value, numpy_integer, numpy_real };
+// Those from `host_value` on are never arrays that a GPU can reach.
+enum class Family : std::uint8_t { other, pycuda, cupy, torch, numpy_array, host_value, numpy_integer, numpy_real };
 
 // How the instances of one class are read.
 struct Protocol {

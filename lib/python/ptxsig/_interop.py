@@ -1,11 +1,11 @@
-"""A kernel's layout in the notations of NumPy, PyCUDA and CuPy."""
+"""A kernel's layout in the notations of NumPy, PyCUDA, CuPy and cuda.core."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ._errors import UnknownError
+from ._errors import KernelLookupError, UnknownError
 
 if TYPE_CHECKING:
     import numpy as np
@@ -19,6 +19,11 @@ _STRUCT_CODES = {
     **{f"<i{size}": code for size, code in zip((1, 2, 4, 8), "bhiq", strict=True)},
     **{f"<u{size}": code for size, code in zip((1, 2, 4, 8), "BHIQ", strict=True)},
 }
+
+
+class SuggestedLaunch(NamedTuple):
+    min_grid_size: int
+    max_block_size: int
 
 
 def _scalar_code(type_: Type) -> str | None:
@@ -58,6 +63,31 @@ def _dtype_of(type_: Type) -> np.dtype[Any]:
     if fields and has_distinct_names and not any(field.bit_width for field in fields):
         return _record([(field.name, field.offset, field.type) for field in fields], type_.size)
     return np.dtype(f"V{type_.size}")
+
+
+def _is_known(type_: Type) -> bool:
+    return type_.size != 0 and not type_.partial and (type_.kind not in ("opaque", "struct") or bool(type_.fields))
+
+
+def dtype_of(type_: Type) -> np.dtype[Any]:
+    if not _is_known(type_) and not _scalar_code(type_):
+        raise UnknownError(f"the fields of {type_.name or 'the type'} are unknown; they come from source (source=)")
+    return _dtype_of(type_)
+
+
+def dtype_named(name: str, types: Sequence[Type]) -> np.dtype[Any]:
+    """`name` may leave out the scopes, as long as one type has it."""
+    wanted = name.replace(" ", "")
+    spelled = [((type_.name or "").replace(" ", ""), type_) for type_ in types]
+    found = [type_ for spelling, type_ in spelled if spelling == wanted]
+    found = found or [type_ for spelling, type_ in spelled if spelling.endswith(f"::{wanted}")]
+    if not found:
+        structs = ", ".join(sorted({type_.name or "" for type_ in types if type_.kind == "struct"})[:20])
+        raise KernelLookupError(f"no kernel or variable uses a type {name!r}; the structs are: {structs or 'none'}")
+    dtypes = {dtype_of(type_) for type_ in [type_ for type_ in found if _is_known(type_)] or found}
+    if len(dtypes) != 1:
+        raise KernelLookupError(f"{name!r} is ambiguous: {', '.join(sorted({type_.name or '' for type_ in found}))}")
+    return dtypes.pop()
 
 
 def _layout(kernel: Kernel) -> tuple[list[tuple[Param, int]], int]:

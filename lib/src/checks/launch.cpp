@@ -2,8 +2,9 @@
 #include <array>
 
 #include "formats/gpus.hpp"
-#include "formats/ptx/shared_memory.hpp"
+#include "formats/ptx/launch_needs.hpp"
 #include "ptxsig/check.hpp"
+#include "signature/definitions.hpp"
 #include "support/text.hpp"
 
 // The rules for a launch's grid, block, cluster and shared memory.
@@ -39,6 +40,8 @@ class LaunchCheck {
     }
     definition_ = &kernel_.definitions().front();
     if (shape_.grid) check_grid(*shape_.grid);
+    if (const auto ptx = ptx_of(kernel_)) needs_ = ptx::launch_needs(*ptx->image, *ptx->entry);
+    check_cooperation();
     check_shared();
     sort_findings(findings_);
     return std::move(findings_);
@@ -120,23 +123,42 @@ class LaunchCheck {
     }
   }
 
+  void check_cooperation() {
+    const TritonMetadata* metadata = definition_->image->triton.get();
+    if (shape_.cooperative ||
+        !((needs_ && needs_->synchronises_grid) || (metadata != nullptr && metadata->cooperative)))
+      return;
+    report(Rule::cooperative_missing, "the kernel synchronises its whole grid, and the launch is not cooperative",
+           "launch it cooperatively");
+    findings_.back().setting = Setting::cooperative;
+  }
+
+  void report_missing_shared(const std::string& text, std::optional<Severity> severity = {}) {
+    report(Rule::shared_missing, text, "pass its size as the launch's shared memory", severity);
+    findings_.back().setting = Setting::shared;
+  }
+
   void check_shared() {
-    if (const auto most = most_shared(gpu_); most && shape_.shared > *most) {
+    const TritonMetadata* metadata = definition_->image->triton.get();
+    if (metadata != nullptr && shape_.shared < metadata->shared) {
+      report_missing_shared(fmt::format("the kernel needs {} of dynamic shared memory, and the launch gives it {}",
+                                        counted(metadata->shared, "byte"), shape_.shared),
+                            Severity::error);
+    } else if (const auto most = most_shared(gpu_); most && shape_.shared > *most) {
       report(Rule::shared_size, fmt::format("the launch asks for {} bytes of shared memory; {} has at most {}",
                                             shape_.shared, gpu_ ? to_string(gpu_) : "any known GPU", *most));
     } else if (shape_.shared > default_shared) {
       report(Rule::shared_opt_in,
              fmt::format("{} bytes of dynamic shared memory are above the default limit of 48 KiB", shape_.shared),
              "raise CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES first");
-    } else if (shape_.shared != 0) {
+    } else if (shape_.shared != 0 || metadata != nullptr) {
       return;
-    } else if (definition_->image->kind == ImageKind::cubin) {
-      report(Rule::not_checked, "a cubin does not show whether the kernel uses dynamic shared memory");
-    } else if (const Variable* array = ptx::dynamic_shared_array(*definition_->image, *definition_->entry)) {
-      report(Rule::shared_missing,
-             fmt::format("the kernel uses the dynamic shared array {}, and the launch gives it 0 bytes",
-                         backquoted(source_name(array->symbol))),
-             "pass its size as the launch's shared memory");
+    } else if (!needs_) {
+      report(Rule::not_checked,
+             "a cubin does not show whether the kernel uses dynamic shared memory, or synchronises its grid");
+    } else if (needs_->dynamic_shared != nullptr) {
+      report_missing_shared(fmt::format("the kernel uses the dynamic shared array {}, and the launch gives it 0 bytes",
+                                        backquoted(source_name(needs_->dynamic_shared->symbol))));
     }
   }
 
@@ -144,6 +166,7 @@ class LaunchCheck {
   const LaunchShape& shape_;
   Arch gpu_;
   const Definition* definition_ = nullptr;
+  std::optional<ptx::LaunchNeeds> needs_;
   Findings findings_;
 };
 

@@ -36,6 +36,16 @@ Api load_api() {
   library.require(cuda.get_function, "cuModuleGetFunction");
   library.require(cuda.get_global, "cuModuleGetGlobal_v2");
   library.require(cuda.copy_to_device, "cuMemcpyHtoDAsync_v2");
+  library.require(cuda.copy_to_host, "cuMemcpyDtoHAsync_v2");
+  library.require(cuda.copy, "cuMemcpyAsync");
+  library.require(cuda.pointer_attributes, "cuPointerGetAttributes");
+  library.require(cuda.synchronize_context, "cuCtxSynchronize");
+  library.require(cuda.synchronize_event, "cuEventSynchronize");
+  library.require(cuda.exchange_capture_mode, "cuThreadExchangeStreamCaptureMode");
+  library.require(cuda.active_blocks, "cuOccupancyMaxActiveBlocksPerMultiprocessor");
+  library.require(cuda.best_block_size, "cuOccupancyMaxPotentialBlockSize");
+  library.require(cuda.available_shared, "cuOccupancyAvailableDynamicSMemPerBlock");
+  library.require(cuda.launch_cooperatively, "cuLaunchCooperativeKernel");
   library.require(cuda.synchronize_stream, "cuStreamSynchronize");
   library.require(cuda.stream_is_capturing, "cuStreamIsCapturing");
   library.require(cuda.create_event, "cuEventCreate");
@@ -79,6 +89,33 @@ std::uint64_t current_context_id() {
   return cuda.get_context(&context) == success ? reinterpret_cast<std::uintptr_t>(context) : 0;
 }
 
+int device_attribute(int attribute, int device) {
+  int value = 0;
+  require(api().device_attribute(&value, attribute, device), "read the device's attributes");
+  return value;
+}
+
+bool is_capturing(Stream stream) {
+  int status = 0;
+  return api().stream_is_capturing(stream, &status) == success && status != 0;
+}
+
+void order_streams(Stream earlier, Stream later) {
+  // The null stream and CU_STREAM_LEGACY are one stream.
+  const auto number_of = [](Stream stream) { return stream == nullptr ? 1 : reinterpret_cast<std::uintptr_t>(stream); };
+  if (number_of(earlier) == number_of(later)) return;
+  const Api& cuda = api();
+  // A graph cannot depend on work outside it, and trying would end the capture.
+  if (is_capturing(earlier) != is_capturing(later)) return;
+
+  CUevent_st* event = nullptr;
+  require(cuda.create_event(&event, event_without_timing), "create an event");
+  Result result = cuda.record_event(event, earlier);
+  if (result == success) result = cuda.wait_for_event(later, event, 0);
+  cuda.destroy_event(event);
+  require(result, "order one stream after another");
+}
+
 }  // namespace cuda
 
 bool is_available() noexcept {
@@ -104,12 +141,25 @@ int current_device(int fallback_device) {
 }
 
 Arch current_gpu() {
-  const int device = current_device();
-  int major = 0;
-  int minor = 0;
-  cuda::require(cuda::api().device_attribute(&major, cuda::device_major, device), "read the device's architecture");
-  cuda::require(cuda::api().device_attribute(&minor, cuda::device_minor, device), "read the device's architecture");
-  return {static_cast<std::uint16_t>(major * 10 + minor)};
+  const int device = cuda::current_context_id() != 0 ? current_device() : 0;
+  return {static_cast<std::uint16_t>(cuda::device_attribute(cuda::device_major, device) * 10 +
+                                     cuda::device_attribute(cuda::device_minor, device))};
+}
+
+Memory memory_at(std::uint64_t address) {
+  std::array attributes{cuda::pointer_memory_type, cuda::pointer_device_address, cuda::pointer_is_managed,
+                        cuda::pointer_device};
+  int type = 0;
+  std::uint64_t device_address = 0;
+  int is_managed = 0;
+  int device = 0;
+  std::array<void*, attributes.size()> values{&type, &device_address, &is_managed, &device};
+  const cuda::Result result =
+      cuda::api().pointer_attributes(attributes.size(), attributes.data(), values.data(), address);
+  if (result != cuda::success || type == 0) return {};
+  Memory::Kind kind = type == cuda::memory_host ? Memory::Kind::pinned : Memory::Kind::device;
+  if (is_managed != 0) kind = Memory::Kind::managed;
+  return {kind, device, device_address == address};
 }
 
 }  // namespace ptxsig::driver

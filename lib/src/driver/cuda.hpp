@@ -7,7 +7,6 @@
 
 #include "ptxsig/driver.hpp"
 
-struct CUctx_st;
 struct CUevent_st;
 
 // The part of the CUDA driver API that is used, declared here so that building needs no toolkit. A test compares these
@@ -22,16 +21,33 @@ inline constexpr Result success = 0;
 inline constexpr Result invalid_value = 1;
 inline constexpr Result no_binary_for_gpu = 209;
 inline constexpr Result launch_out_of_resources = 701;
+inline constexpr Result cooperative_launch_too_large = 720;
 
+inline constexpr int device_multiprocessors = 16;
+inline constexpr int device_pageable_access = 88;
 inline constexpr int device_major = 75;
 inline constexpr int device_minor = 76;
 inline constexpr int function_max_threads = 0;
 inline constexpr int function_static_shared = 1;
+inline constexpr int function_const_size = 2;
+inline constexpr int function_local_size = 3;
+inline constexpr int function_registers = 4;
+inline constexpr int function_ptx_version = 5;
+inline constexpr int function_binary_version = 6;
 inline constexpr int function_max_dynamic_shared = 8;
 inline constexpr int function_non_portable_cluster = 14;
 inline constexpr int jit_error_log = 5;
 inline constexpr int jit_error_log_size = 6;
 inline constexpr int launch_cluster_dimension = 4;
+inline constexpr int launch_cooperative = 2;
+inline constexpr int launch_programmatic_serialization = 6;
+inline constexpr int pointer_memory_type = 2;
+inline constexpr int pointer_device_address = 3;
+inline constexpr int pointer_is_managed = 8;
+inline constexpr int pointer_device = 9;
+inline constexpr int memory_host = 1;
+inline constexpr int capture_relaxed = 2;
+inline constexpr unsigned event_blocks = 1;
 inline constexpr unsigned event_without_timing = 2;
 
 struct LaunchAttribute {
@@ -64,7 +80,18 @@ struct Api {
   Result (*get_function)(CUfunc_st**, CUmod_st*, const char*);
   Result (*get_global)(std::uint64_t*, std::size_t*, CUmod_st*, const char*);
   Result (*copy_to_device)(std::uint64_t, const void*, std::size_t, Stream);
+  Result (*copy_to_host)(void*, std::uint64_t, std::size_t, Stream);
+  Result (*copy)(std::uint64_t, std::uint64_t, std::size_t, Stream);
+  Result (*pointer_attributes)(unsigned, int*, void**, std::uint64_t);
+  Result (*synchronize_context)();
   Result (*synchronize_stream)(Stream);
+  Result (*synchronize_event)(CUevent_st*);
+  Result (*exchange_capture_mode)(int*);
+  Result (*active_blocks)(int*, CUfunc_st*, int, std::size_t);
+  Result (*best_block_size)(int*, int*, CUfunc_st*, void*, std::size_t, int);
+  Result (*available_shared)(std::size_t*, CUfunc_st*, int, int);
+  Result (*launch_cooperatively)(CUfunc_st*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                                 Stream, void**);
   Result (*stream_is_capturing)(Stream, int*);
   Result (*create_event)(CUevent_st**, unsigned);
   Result (*record_event)(CUevent_st*, Stream);
@@ -93,5 +120,29 @@ inline void require(Result result, std::string_view action) {
 
 // Tells the current context from every other, past ones included. 0 where there is none.
 std::uint64_t current_context_id();
+
+// `device` is a device's number.
+int device_attribute(int attribute, int device);
+
+bool is_capturing(Stream stream);
+
+// Makes work that is queued on `later` from now on wait for what `earlier` has queued so far.
+void order_streams(Stream earlier, Stream later);
+
+// Makes a context current for a while.
+class ContextScope {
+ public:
+  explicit ContextScope(Context context) : pushed_(api_.push_context(context) == success) {}
+  ContextScope(const ContextScope&) = delete;
+  ContextScope& operator=(const ContextScope&) = delete;
+  ~ContextScope() {
+    Context popped = nullptr;
+    if (pushed_) api_.pop_context(&popped);
+  }
+
+ private:
+  const Api& api_ = api();
+  bool pushed_;
+};
 
 }  // namespace ptxsig::driver::cuda

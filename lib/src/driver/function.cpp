@@ -1,10 +1,13 @@
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 #include <mutex>
 
 #include "driver/cuda.hpp"
+#include "formats/ptx/launch_needs.hpp"
 #include "ptxsig/check.hpp"
 #include "ptxsig/error.hpp"
+#include "signature/definitions.hpp"
 #include "support/text.hpp"
 
 // A loaded kernel: confirming it with the driver, launching it, and explaining a refusal.
@@ -54,13 +57,32 @@ bool is_same_kernel(const Kernel& a, const Kernel& b) {
          std::ranges::find(b.definitions(), a.definitions().front().entry, &Definition::entry) != b.definitions().end();
 }
 
+// What the driver does not check. It refuses any other fault in a launch's shape, so the rules need to run only then.
+struct Demands {
+  std::uint32_t least_shared = 0;
+  bool cooperative = false;
+  const TritonMetadata* defaults = nullptr;
+};
+
+Demands demands_of(const Kernel& loaded) {
+  const Image& code = *loaded.definitions().front().image;
+  if (const TritonMetadata* metadata = code.triton.get()) return {metadata->shared, metadata->cooperative, metadata};
+  const std::optional<Definition> ptx = ptx_of(loaded);
+  if (!ptx) return {};
+  const auto& [image, entry] = *ptx;
+  const ptx::LaunchNeeds needs = ptx::launch_needs(*image, *entry);
+  return {needs.dynamic_shared != nullptr ? 1U : 0U, needs.synchronises_grid};
+}
+
 }  // namespace
 
 struct Function::State {
   const cuda::Api& api;
   CUfunc_st* handle;
   Kernel kernel;
+  Kernel asked;
   std::shared_ptr<const void> owner;
+  Demands demands = demands_of(kernel);
   std::atomic<std::uint32_t> shared_limit{0};  // What the function is known to allow.
   std::mutex mutex{};
 
@@ -80,23 +102,92 @@ struct Function::State {
     if (volume(cluster) > portable) api.set_function_attribute(handle, cuda::function_non_portable_cluster, 1);
   }
 
-  cuda::Result launch_clusters(const LaunchConfig& config, Dim3 cluster, void** params) const {
+  cuda::Result launch_with_attributes(const LaunchConfig& config, void** params) const {
+    const auto& [grid, block, shared, stream, cluster, cooperative, pdl] = config;
+    if (!cluster && !pdl)
+      return api.launch_cooperatively(handle, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared, stream,
+                                      params);
     if (api.launch_with_attributes == nullptr)
-      throw Error(ErrorCode::unavailable, "clusters need a driver for CUDA 11.8 or later");
-    allow_cluster(cluster);
-    cuda::LaunchAttribute attribute{cuda::launch_cluster_dimension, {cluster.x, cluster.y, cluster.z}};
-    const cuda::LaunchParameters launch{config.grid, config.block, config.shared, config.stream, &attribute, 1};
+      throw Error(ErrorCode::unavailable, "clusters and dependent launches need a driver for CUDA 11.8 or later");
+    std::array<cuda::LaunchAttribute, 3> attributes{};
+    unsigned count = 0;
+    if (cluster) {
+      allow_cluster(*cluster);
+      attributes[count++] = {cuda::launch_cluster_dimension, {cluster->x, cluster->y, cluster->z}};
+    }
+    if (cooperative) attributes[count++] = {cuda::launch_cooperative, {1}};
+    if (pdl) attributes[count++] = {cuda::launch_programmatic_serialization, {1}};
+    const cuda::LaunchParameters launch{grid, block, shared, stream, attributes.data(), count};
     return api.launch_with_attributes(&launch, handle, params, nullptr);
   }
 
-  // The driver checks a launch's shape anyway, so explaining its refusal costs nothing until it happens.
-  [[noreturn]] void explain(cuda::Result result, const LaunchConfig& config) const {
-    Findings findings = check_launch(kernel, {config.grid, config.block, config.shared, config.cluster});
+  // Missing shared memory is only a warning ahead of a launch, but here it would end the context.
+  void apply_rules(const LaunchConfig& config) const {
+    Findings findings =
+        check_launch(kernel, {config.grid, config.block, config.shared, config.cluster, config.cooperative});
+    for (Finding& finding : findings) {
+      if (finding.rule == Rule::shared_missing) finding.severity = Severity::error;
+    }
     if (has_errors(findings)) throw Error(ErrorCode::mismatch, std::move(findings));
+  }
+
+  [[nodiscard]] LaunchConfig with_defaults(LaunchConfig config) const {
+    if (config.shared == 0) config.shared = demands.defaults->shared;
+    config.cooperative |= demands.defaults->cooperative;
+    config.pdl |= demands.defaults->pdl;
+    return config;
+  }
+
+  // Triton leaves out the masks and the narrow loads that other values would need.
+  void require_divisible(void** params) const {
+    const std::vector<std::uint32_t>& divisors = demands.defaults->divisors;
+    for (std::size_t i = 0; i < std::min(divisors.size(), kernel.params().size()); ++i) {
+      std::uint64_t value = 0;
+      std::memcpy(&value, params[i], std::min<std::size_t>(sizeof value, kernel.params()[i].size));
+      if (divisors[i] == 0 || value % divisors[i] == 0) continue;
+      throw Error(ErrorCode::value,
+                  fmt::format("{}: Triton compiled the kernel for multiples of {} here\n  help: compile it with such "
+                              "an argument as this one, or with do_not_specialize",
+                              argument_title(kernel.name(), i, kernel.params()[i].name), divisors[i]));
+    }
+  }
+
+  void launch(const LaunchConfig& config, void** params) {
+    if (config.shared < demands.least_shared || (demands.cooperative && !config.cooperative)) [[unlikely]] {
+      apply_rules(config);
+    }
+    cuda::Result result = cuda::success;
+    if (config.shared > shared_limit.load(std::memory_order_acquire)) [[unlikely]] {
+      result = allow_shared(config.shared);
+    }
+    if (result == cuda::success) [[likely]] {
+      result = config.cluster || config.cooperative || config.pdl
+                   ? launch_with_attributes(config, params)
+                   : api.launch(handle, config.grid.x, config.grid.y, config.grid.z, config.block.x, config.block.y,
+                                config.block.z, config.shared, config.stream, params, nullptr);
+    }
+    if (result != cuda::success) [[unlikely]] {
+      explain(result, config);
+    }
+  }
+
+  int active_blocks(int block_size, std::uint32_t shared) {
+    int blocks = 0;
+    allow_shared(shared);  // Where that fails, no block fits.
+    cuda::require(api.active_blocks(&blocks, handle, block_size, shared), "work out the occupancy");
+    return blocks;
+  }
+
+  [[noreturn]] void explain(cuda::Result result, const LaunchConfig& config) {
+    apply_rules(config);
     std::string help;
     if (result == cuda::launch_out_of_resources) {
       help = fmt::format("  help: the kernel's registers allow at most {} threads in a block",
                          attribute_of(handle, cuda::function_max_threads));
+    } else if (result == cuda::cooperative_launch_too_large) {
+      const int multiprocessors = cuda::device_attribute(cuda::device_multiprocessors, current_device());
+      help = fmt::format("  help: at most {} such blocks run at once",
+                         multiprocessors * active_blocks(static_cast<int>(volume(config.block)), config.shared));
     } else if (result == cuda::invalid_value && config.shared != 0) {
       help =
           fmt::format("  help: the kernel has {} bytes of static shared memory besides the {} that the launch asks for",
@@ -106,14 +197,14 @@ struct Function::State {
   }
 };
 
-Function::Function(const Kernel& kernel, CUfunc_st* handle, std::shared_ptr<const void> owner)
-    : state_(new State{cuda::api(), handle, confirmed(kernel.on(current_gpu()), handle), std::move(owner)}) {
+Function::Function(const Kernel& kernel, const Kernel& asked, CUfunc_st* handle, std::shared_ptr<const void> owner)
+    : state_(new State{cuda::api(), handle, confirmed(kernel.on(current_gpu()), handle), asked, std::move(owner)}) {
   if (const auto cluster = state_->kernel.signature().bounds.cluster) state_->allow_cluster(*cluster);
 }
 
 Function Function::adopt(const Kernel& kernel, CUfunc_st* handle) {
   if (handle == nullptr) throw Error(ErrorCode::usage, "the CUfunction is null");
-  return {kernel, handle, nullptr};
+  return {kernel, kernel, handle, nullptr};
 }
 
 const Kernel& Function::kernel() const noexcept { return state_->kernel; }
@@ -121,7 +212,7 @@ const Kernel& Function::kernel() const noexcept { return state_->kernel; }
 CUfunc_st* Function::handle() const noexcept { return state_->handle; }
 
 void Function::launch(const LaunchConfig& config, Arguments& arguments) const {
-  if (!is_same_kernel(kernel(), arguments.kernel())) {
+  if (!is_same_kernel(state_->asked, arguments.kernel()) && !is_same_kernel(kernel(), arguments.kernel())) {
     throw Error(ErrorCode::usage, fmt::format("the arguments are for {}, not for this module's {}",
                                               backquoted(arguments.kernel().name()), backquoted(kernel().name())));
   }
@@ -129,20 +220,39 @@ void Function::launch(const LaunchConfig& config, Arguments& arguments) const {
 }
 
 void Function::launch_unchecked(const LaunchConfig& config, void** params) const {
-  State& state = *state_;
-  cuda::Result result = cuda::success;
-  if (config.shared > state.shared_limit.load(std::memory_order_acquire)) [[unlikely]] {
-    result = state.allow_shared(config.shared);
+  if (state_->demands.defaults == nullptr) [[likely]] {
+    state_->launch(config, params);
+  } else {
+    state_->require_divisible(params);
+    state_->launch(state_->with_defaults(config), params);
   }
-  if (result == cuda::success) [[likely]] {
-    result = config.cluster
-                 ? state.launch_clusters(config, *config.cluster, params)
-                 : state.api.launch(state.handle, config.grid.x, config.grid.y, config.grid.z, config.block.x,
-                                    config.block.y, config.block.z, config.shared, config.stream, params, nullptr);
-  }
-  if (result != cuda::success) [[unlikely]] {
-    state.explain(result, config);
-  }
+}
+
+Attributes Function::attributes() const {
+  const auto of = [&](int attribute) { return attribute_of(handle(), attribute); };
+  return {of(cuda::function_registers),   of(cuda::function_static_shared), of(cuda::function_const_size),
+          of(cuda::function_local_size),  of(cuda::function_max_threads),   of(cuda::function_max_dynamic_shared),
+          of(cuda::function_ptx_version), of(cuda::function_binary_version)};
+}
+
+int Function::max_active_blocks_per_multiprocessor(int block_size, std::uint32_t dynamic_shared) const {
+  return state_->active_blocks(block_size, dynamic_shared);
+}
+
+std::size_t Function::available_dynamic_shared_memory_per_block(int blocks_per_multiprocessor, int block_size) const {
+  std::size_t bytes = 0;
+  cuda::require(state_->api.available_shared(&bytes, handle(), blocks_per_multiprocessor, block_size),
+                "work out the occupancy");
+  return bytes;
+}
+
+SuggestedLaunch Function::max_potential_block_size(std::uint32_t dynamic_shared, int block_size_limit) const {
+  SuggestedLaunch best;
+  state_->allow_shared(dynamic_shared);
+  cuda::require(state_->api.best_block_size(&best.min_grid_size, &best.max_block_size, handle(), nullptr,
+                                            dynamic_shared, block_size_limit),
+                "work out the occupancy");
+  return best;
 }
 
 }  // namespace ptxsig::driver

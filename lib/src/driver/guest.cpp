@@ -41,30 +41,27 @@ class PerContext {
   std::atomic<const Item*> last_{nullptr};
 };
 
-// Makes work that is queued on `later` from now on wait for what `earlier` has queued so far.
-void order_streams(CUstream_st* earlier, CUstream_st* later) {
-  // The null stream and CU_STREAM_LEGACY are one stream.
-  const auto number_of = [](cuda::Stream stream) {
-    return stream == nullptr ? 1 : reinterpret_cast<std::uintptr_t>(stream);
-  };
-  if (number_of(earlier) == number_of(later)) return;
-  const cuda::Api& api = cuda::api();
-  const auto is_capturing = [&](cuda::Stream stream) {
-    int status = 0;
-    return api.stream_is_capturing(stream, &status) == cuda::success && status != 0;
-  };
-  // A graph cannot depend on work outside it, and trying would end the capture.
-  if (is_capturing(earlier) != is_capturing(later)) return;
-
-  CUevent_st* event = nullptr;
-  cuda::require(api.create_event(&event, cuda::event_without_timing), "create an event");
-  cuda::Result result = api.record_event(event, earlier);
-  if (result == cuda::success) result = api.wait_for_event(later, event, 0);
-  api.destroy_event(event);
-  cuda::require(result, "order one stream after another");
+void require_reachable(const Kernel& kernel, const Producers::Address& raw, int device, CUstream_st* stream) {
+  // Memory that a graph allocates exists only while the graph runs.
+  if (can_reach(raw.address) || cuda::is_capturing(stream)) return;
+  const Memory memory = memory_at(raw.address);
+  const std::string place = memory.kind == Memory::Kind::device
+                                ? fmt::format("is on device {}, which device {} cannot reach", memory.device, device)
+                                : "is not in memory that the GPU can reach";
+  throw Error(ErrorCode::value, fmt::format("{}: the address {:#x} {}",
+                                            argument_title(kernel.name(), raw.index, kernel.params()[raw.index].name),
+                                            raw.address, place));
 }
 
 }  // namespace
+
+bool can_reach(std::uint64_t address) {
+  if (memory_at(address).is_reachable || memory_at(address - 1).is_reachable) return true;
+  // With HMM or ATS, a GPU reaches all of the host's memory. No system maps its first pages.
+  constexpr std::uint64_t least_host_address = 1 << 16;
+  return address >= least_host_address && memory_at(address).kind == Memory::Kind::unknown &&
+         cuda::device_attribute(cuda::device_pageable_access, current_device()) != 0;
+}
 
 struct ModuleCache::State {
   Module module;
@@ -92,6 +89,10 @@ struct GuestKernel::State {
 
 GuestKernel::GuestKernel(ModuleCache module, Kernel kernel) : state_(new State{std::move(module), std::move(kernel)}) {}
 
+const Function& GuestKernel::function() const {
+  return state_->functions.current(0, [&] { return state_->module.current().function(state_->kernel); }).value;
+}
+
 void GuestKernel::launch(const LaunchConfig& config, Arguments& arguments, const Producers& producers) const {
   const auto& [context_id, device, function] = state_->functions.current(
       producers.device.value_or(0), [&] { return state_->module.current().function(state_->kernel); });
@@ -99,9 +100,20 @@ void GuestKernel::launch(const LaunchConfig& config, Arguments& arguments, const
     throw Error(ErrorCode::value, fmt::format("{}: the arrays are on device {}, but the current device is {}",
                                               backquoted(state_->kernel.name()), *producers.device, device));
   }
-  for (CUstream_st* stream : producers.streams) order_streams(stream, config.stream);
+  for (const Producers::Address& raw : producers.addresses)
+    require_reachable(state_->kernel, raw, device, config.stream);
+  const auto for_each_other_stream = [&](auto order) {
+    for (CUstream_st* stream : producers.streams) {
+      if (stream != config.stream) order(stream);
+    }
+    if (producers.may_use_default_stream && config.stream != nullptr) order(nullptr);
+  };
+  for_each_other_stream([&](CUstream_st* stream) { cuda::order_streams(stream, config.stream); });
   function.launch(config, arguments);
-  for (CUstream_st* stream : producers.streams) order_streams(config.stream, stream);
+  for_each_other_stream([&](CUstream_st* stream) { cuda::order_streams(config.stream, stream); });
+  if (producers.has_unknown_stream && !cuda::is_capturing(config.stream)) [[unlikely]] {
+    cuda::require(cuda::api().synchronize_stream(config.stream), "wait for the kernel");
+  }
 }
 
 }  // namespace ptxsig::driver

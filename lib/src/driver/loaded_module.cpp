@@ -6,27 +6,16 @@
 #include "ptxsig/error.hpp"
 #include "ptxsig/lint.hpp"
 #include "signature/definitions.hpp"
+#include "signature/providers.hpp"
 #include "support/log.hpp"
+#include "toolchain/typed_build.hpp"
+#include "types/judge.hpp"
 
 // Loads a module's images into a context, each when it is first needed.
 namespace ptxsig::driver {
 namespace {
 
-// Makes a context current for a while.
-class ContextScope {
- public:
-  explicit ContextScope(cuda::Context context) : pushed_(cuda::api().push_context(context) == cuda::success) {}
-  ContextScope(const ContextScope&) = delete;
-  ContextScope& operator=(const ContextScope&) = delete;
-  ~ContextScope() {
-    cuda::Context popped = nullptr;
-    if (pushed_) api_.pop_context(&popped);
-  }
-
- private:
-  const cuda::Api& api_ = cuda::api();
-  bool pushed_;
-};
+using cuda::ContextScope;
 
 std::string likely_cause(const Module& module, Arch gpu) {
   int release = 0;
@@ -54,11 +43,43 @@ CUmod_st* load_image(const Module& module, const Image& image, Arch gpu) {
              details.substr(0, details.find_last_not_of('\n') + 1));
 }
 
+bool is_from(const Module& module, const Kernel& kernel) {
+  const std::span<const Image> images = module.images();
+  const Image* image = kernel.definitions().front().image;
+  return !std::less()(image, images.data()) && std::less()(image, images.data() + images.size());
+}
+
+// The same kernel in the source's build for this GPU. The caller's arguments must still be right for it.
+Kernel counterpart(const Kernel& kernel, const Module& build, Arch gpu) {
+  for (const Kernel& other : build.kernels()) {
+    if (key_in_any_build(other.symbol()) != key_in_any_build(kernel.symbol())) continue;
+    Judge judge;
+    const auto is_the_same = [&](const Param& a, const Param& b) { return !judge.params(a, b).is_different(); };
+    if (std::ranges::equal(other.params(), kernel.params(), is_the_same)) return other;
+  }
+  throw Error(ErrorCode::mismatch,
+              fmt::format("compiled for {}, the source has no kernel {}\n  help: compile it for that GPU",
+                          to_string(gpu), backquoted(to_string(kernel.signature()))),
+              {}, Setting::gpu);
+}
+
+// PTX has the type of a scalar, though not its sign.
+TypeRef known_type(const VariableRef& variable, std::size_t size) {
+  if (TypeRef own = type_of(variable)) return own;
+  const PtxType& declared = variable.variable->type;
+  const DeclaredParam as_param{{.type = declared}, {}, 0, declared.size};
+  const Entry nameless{};
+  if (declared.size == size && declared.type_class != PtxClass::unrecorded)
+    return param_from_declaration({variable.image, &nameless}, as_param).type;
+  return make_type({.size = size});
+}
+
 }  // namespace
 
 struct LoadedModule::State {
-  explicit State(Module loaded, CUmod_st* handle)
-      : module(std::move(loaded)), gpu(current_gpu()), context_id(cuda::current_context_id()), adopted(handle) {
+  explicit State(Module loaded, CUmod_st* handle) : given(std::move(loaded)), adopted(handle) {
+    current_device();
+    context_id = cuda::current_context_id();
     cuda::require(api.get_context(&context), "find the current context");
   }
   State(const State&) = delete;
@@ -85,17 +106,19 @@ struct LoadedModule::State {
   }
 
   const cuda::Api& api = cuda::api();
-  Module module;
-  Arch gpu;
-  std::uint64_t context_id;
+  Module given;
   CUmod_st* adopted;
+  Arch gpu = current_gpu();
+  Module module = adopted != nullptr ? given : given.compiled_for(gpu);
+  std::uint64_t context_id = 0;
   cuda::Context context = nullptr;
   std::mutex mutex;
   std::map<const Image*, CUmod_st*> handles;
 };
 
-LoadedModule LoadedModule::load(const Module& module) {
-  const auto state = std::make_shared<State>(module, nullptr);
+LoadedModule LoadedModule::load(const Module& given) {
+  const auto state = std::make_shared<State>(given, nullptr);
+  const Module& module = state->module;
   if (!module.images().empty() && module.images().front().unit.number == module.images().back().unit.number) {
     state->handle_for(as_definitions(module.images()), printable(module.source()));
   }
@@ -109,12 +132,10 @@ LoadedModule LoadedModule::adopt(const Module& module, CUmod_st* handle) {
 
 Function LoadedModule::function(std::string_view name) const { return function(state_->module.kernel(name)); }
 
-Function LoadedModule::function(const Kernel& kernel) const {
-  const std::span<const Image> images = state_->module.images();
-  const Image* image = kernel.definitions().front().image;
-  if (std::less()(image, images.data()) || !std::less()(image, images.data() + images.size())) {
-    throw Error(ErrorCode::usage, fmt::format("{} is a kernel of another module", backquoted(kernel.name())));
-  }
+Function LoadedModule::function(const Kernel& asked) const {
+  if (!is_from(state_->module, asked) && !is_from(state_->given, asked))
+    throw Error(ErrorCode::usage, fmt::format("{} is a kernel of another module", backquoted(asked.name())));
+  const Kernel kernel = is_from(state_->module, asked) ? asked : counterpart(asked, state_->module, state_->gpu);
   if (kernel.unit() == Kernel::any_unit && state_->adopted == nullptr) {
     const std::string example =
         fmt::format("{}@{}", kernel.name(), state_->module.find(kernel.symbol()).front().unit());
@@ -127,32 +148,37 @@ Function LoadedModule::function(const Kernel& kernel) const {
   CUfunc_st* handle = nullptr;
   cuda::require(state_->api.get_function(&handle, loaded, kernel.symbol().c_str()),
                 "find " + backquoted(kernel.name()));
-  return {kernel, handle, state_};
+  return {kernel, asked, handle, state_};
 }
 
-void LoadedModule::write_bytes(std::string_view variable, std::span<const std::byte> bytes, CUstream_st* stream) const {
-  const std::vector<VariableRef> uses = state_->module.variable(variable);
+DeviceVariable LoadedModule::variable(std::string_view name) const {
+  const std::vector<VariableRef> uses = state_->module.variable(name);
   if (uses.front().image->unit.number != uses.back().image->unit.number && state_->adopted == nullptr) {
     throw Error(ErrorCode::kernel_ambiguous,
-                fmt::format("{} is ambiguous: several fatbins have a variable of that name", backquoted(variable)));
+                fmt::format("{} is ambiguous: several fatbins have a variable of that name", backquoted(name)));
   }
   std::vector<Definition> candidates;
   candidates.reserve(uses.size());
   for (const VariableRef& use : uses) candidates.push_back({use.image, nullptr});
 
   const ContextScope scope(state_->context);
-  const std::string action = "write " + backquoted(variable);
-  std::uint64_t address = 0;
-  std::size_t size = 0;
-  cuda::require(state_->api.get_global(&address, &size, state_->handle_for(candidates, backquoted(variable)),
+  DeviceVariable found;
+  found.owner_ = state_;
+  found.context_ = state_->context;
+  found.name_ = name;
+  cuda::require(state_->api.get_global(&found.address_, &found.size_, state_->handle_for(candidates, backquoted(name)),
                                        uses.front().variable->symbol.c_str()),
-                action);
-  if (size != bytes.size()) {
-    throw Error(ErrorCode::value,
-                fmt::format("{} has {}, not {}", backquoted(variable), counted(size, "byte"), bytes.size()));
-  }
-  cuda::require(state_->api.copy_to_device(address, bytes.data(), size, stream), action);
-  cuda::require(state_->api.synchronize_stream(stream), action);
+                "find " + backquoted(name));
+  const Definition* loaded = best_for(candidates, state_->gpu);
+  found.type_ =
+      known_type(uses[loaded != nullptr ? static_cast<std::size_t>(loaded - candidates.data()) : 0], found.size_);
+  return found;
+}
+
+void LoadedModule::write_bytes(std::string_view name, std::span<const std::byte> bytes, CUstream_st* stream) const {
+  const DeviceVariable target = variable(name);
+  target.require_size(bytes.size());
+  target.write(0, bytes, stream);
 }
 
 }  // namespace ptxsig::driver

@@ -64,6 +64,15 @@ Arguments::Arguments(Kernel kernel) : kernel_(std::move(kernel)), has_layout_(ke
   buffer_.resize(buffer_size_ + 1);
   is_set_.resize(slots_.size() + 1);
   pointers_.resize(slots_.size() + 1);
+  has_scratch_ = kernel_.signature().scratch_slots != 0;
+  clear();
+}
+
+void Arguments::set_scratch_to_null() noexcept {
+  for (std::size_t i = slots_.size() - kernel_.signature().scratch_slots; i < slots_.size(); ++i) {
+    std::memset(buffer_.data() + slots_[i].offset, 0, slots_[i].size);
+    is_set_[i] = SetFlag::set;
+  }
 }
 
 Arguments::Slot& Arguments::unset_slot(std::size_t index) {
@@ -96,9 +105,47 @@ Arguments& Arguments::set(std::size_t index, const DeviceArray& array) {
     require_fit(kernel_, index, pointer_for(type, array));
     slot.accepted_element = array.element;
   }
-  if (const char* fault = array_fault(type, array, param.evidence == Evidence::body ? &param.access : nullptr))
+  // Triton has no const, so only the body shows what is written.
+  const bool is_known_by_body =
+      param.evidence == Evidence::body || kernel_.signature().convention == Convention::triton;
+  if (const char* fault = array_fault(type, array, is_known_by_body ? &param.access : nullptr))
     refuse(kernel_, index, ErrorCode::value, fault);
   return store(index, array.address);
+}
+
+Arguments& Arguments::set(const Argument& argument, DeviceArray array, const ArrayShape& shape) {
+  const std::size_t first = argument.first_slot;
+  const std::size_t data = first + Argument::data;
+  unset_slot(data);
+  if (argument.form != Argument::Form::array || !array.element)
+    refuse(kernel_, first, ErrorCode::usage, "it takes no array, or the array's elements are unknown");
+  const Type* element = kernel_.params()[data].type->element;
+  const auto refuse_array = [&](const std::string& given) {
+    refuse(kernel_, data, ErrorCode::mismatch,
+           fmt::format("the kernel takes {}, the call passes {}", backquoted(argument.type), given));
+  };
+  if (shape.lengths.size() != argument.rank)
+    refuse_array("an array with " + counted(shape.lengths.size(), "dimension"));
+  if (element != nullptr) {
+    const Verdict verdict = Judge().types(*element, *array.element);
+    if (verdict.is_different() || verdict.other_sign)
+      refuse_array("an array of " + backquoted(to_string(*array.element)));
+  }
+  if ((argument.order == 'C' && !array.contiguous) || (argument.order == 'F' && !array.fortran_order))
+    refuse_array("an array with other strides");
+
+  array.contiguous = true;  // The kernel gets the strides.
+  set(data, array)
+      .set(first + Argument::meminfo, 0)
+      .set(first + Argument::parent, 0)
+      .set(first + Argument::item_size, array.element->size);
+  std::int64_t count = 1;
+  for (std::size_t i = argument.rank; i-- > 0; count *= shape.lengths[i]) {
+    const std::int64_t stride =
+        shape.strides.empty() ? count * static_cast<std::int64_t>(array.element->size) : shape.strides.at(i);
+    set(first + Argument::shape + i, shape.lengths[i]).set(first + Argument::shape + argument.rank + i, stride);
+  }
+  return set(first + Argument::item_count, count);
 }
 
 Arguments& Arguments::set_text(std::size_t index, std::string_view text) {
@@ -113,10 +160,16 @@ Arguments& Arguments::set_text(std::size_t index, std::string_view text) {
 }
 
 void Arguments::require_count(std::size_t count) const {
-  if (count == size()) return;
+  const Signature& signature = kernel_.signature();
+  if (count <= size() && count + signature.scratch_slots >= size()) return;
+  std::string takes = counted(size(), "argument");
+  if (signature.scratch_slots != 0)
+    takes = fmt::format("{} and up to {}", counted(size() - signature.scratch_slots, "argument"),
+                        counted(signature.scratch_slots, "scratch pointer"));
+  if (signature.convention == Convention::numba)
+    takes = fmt::format("{} in {}", counted(signature.arguments.size(), "argument"), counted(size(), "slot"));
   Finding finding(Rule::param_count, kernel_.name(),
-                  fmt::format("{}: the kernel takes {}, the call passes {}", shown_name(kernel_.name()),
-                              counted(size(), "argument"), count));
+                  fmt::format("{}: the kernel takes {}, the call passes {}", shown_name(kernel_.name()), takes, count));
   finding.excerpts.push_back({.label = "kernel", .location = {}, .text = to_string(kernel_.signature())});
   throw Error(ErrorCode::mismatch, Findings{std::move(finding)});
 }

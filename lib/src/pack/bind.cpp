@@ -68,6 +68,7 @@ detail::Placement detail::bind(const Kernel& kernel, std::span<const TypeRef> ty
                                std::uint32_t& size, std::size_t capacity, Findings& findings) {
   Prototype prototype;
   prototype.label = "binding";
+  prototype.has_every_slot = true;
   for (const TypeRef& type : types) prototype.params.push_back(caller_param({}, type, Evidence::prototype));
   findings = kernel.check(prototype);
   if (has_errors(findings)) throw Error(ErrorCode::mismatch, std::move(findings));

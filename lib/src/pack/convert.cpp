@@ -163,6 +163,12 @@ std::optional<IntegerRange> integer_range(const Type& type, std::uint32_t bits) 
   return IntegerRange{sign == Sign::is_unsigned ? 0 : half, sign == Sign::is_signed ? half - 1 : half - 1 + half};
 }
 
+std::vector<std::byte> pack_value(const Type& type, const Value& value) {
+  std::vector<std::byte> bytes(type.size);
+  convert(type, value, bytes);
+  return bytes;
+}
+
 void convert(const Type& type, const Value& value, std::span<std::byte> out) {
   if (const auto* raw = std::get_if<Value::Raw>(&value.content)) {
     if (raw->bytes.size() != out.size()) {

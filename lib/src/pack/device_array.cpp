@@ -6,19 +6,14 @@
 #include "types/type.hpp"
 
 namespace ptxsig {
-namespace {
 
-// Frameworks have no arrays of vectors or structs: they keep floats for a float4*, and bytes or records for a struct.
 bool is_storage_for(const Type& pointee, const Type& element) {
   if (pointee.kind == Kind::opaque) return true;  // Only its name is known.
-  const Type* innermost = &pointee;
-  while (innermost->kind == Kind::array) innermost = innermost->element;
-  if (innermost->kind == Kind::structure && element.kind == Kind::integer && element.size == 1) return true;
+  if (without_arrays(pointee).kind == Kind::structure && element.kind == Kind::integer && element.size == 1)
+    return true;
   if (element.kind == Kind::structure && element.size != pointee.size) return false;
   return !Judge().array(pointee, element).is_different();
 }
-
-}  // namespace
 
 TypeRef pointer_for(const Type& expected, const DeviceArray& array) {
   const bool is_storage = array.element && expected.kind == Kind::pointer && expected.element &&
@@ -28,6 +23,8 @@ TypeRef pointer_for(const Type& expected, const DeviceArray& array) {
 
 const char* array_fault(const Type& expected, const DeviceArray& array, const Access* body) noexcept {
   if (!array.on_device) return "the array is in host memory; copy it to the GPU";
+  if (!array.contiguous && array.fortran_order)
+    return "the array is not contiguous in C order, but in Fortran's; pass its transpose (.T), or a copy in C order";
   if (!array.contiguous) return "the array is not contiguous in C order, and the kernel gets only its address";
   if (body != nullptr)
     return array.read_only && body->is_written ? "the array is read-only, and the kernel writes to it" : nullptr;

@@ -51,4 +51,20 @@ std::optional<std::uint32_t> float_bits(double number, FloatFormat format) noexc
   return bits < first_special ? std::optional(sign | static_cast<std::uint32_t>(bits)) : std::nullopt;
 }
 
+double float_value(std::uint32_t bits, FloatFormat format) noexcept {
+  const auto [exponent_bits, fraction_bits, has_infinity] = encoding_of(format);
+  const std::uint32_t one = 1;
+  const std::uint32_t sign_bit = one << (exponent_bits + fraction_bits);
+  const std::uint32_t magnitude = bits & (sign_bit - 1);
+  const std::uint32_t infinity = sign_bit - (one << fraction_bits);
+  const double sign = (bits & sign_bit) != 0 ? -1 : 1;
+  if (has_infinity && magnitude == infinity) return sign * INFINITY;
+  if (magnitude >= (has_infinity ? infinity : sign_bit - 1)) return NAN;
+
+  // A subnormal has the least exponent, and no leading one.
+  const int biased = std::max(static_cast<int>(magnitude >> fraction_bits), 1);
+  const std::uint32_t steps = magnitude - (static_cast<std::uint32_t>(biased - 1) << fraction_bits);
+  return sign * std::ldexp(steps, biased + 1 - (1 << (exponent_bits - 1)) - fraction_bits);
+}
+
 }  // namespace ptxsig

@@ -11,4 +11,6 @@ namespace ptxsig {
 // overflow, or the format has no infinity.
 std::optional<std::uint32_t> float_bits(double number, FloatFormat format) noexcept;
 
+double float_value(std::uint32_t bits, FloatFormat format) noexcept;
+
 }  // namespace ptxsig

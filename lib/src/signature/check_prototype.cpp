@@ -4,6 +4,7 @@
 
 #include "ptxsig/error.hpp"
 #include "signature/compare.hpp"
+#include "signature/conventions.hpp"
 #include "signature/definitions.hpp"
 #include "signature/layout.hpp"
 #include "signature/merge.hpp"
@@ -109,6 +110,7 @@ bool has_other_linkage(const Kernel& kernel, const Prototype& prototype) {
 }  // namespace
 
 Findings check_prototype(const Kernel& kernel, const Prototype& prototype, Doubts& doubts) {
+  if (const auto whole = in_slots(prototype, kernel.signature())) return check_prototype(kernel, *whole, doubts);
   Findings findings;
   if (has_other_linkage(kernel, prototype)) {
     findings.emplace_back(Rule::linkage, kernel.name(),
@@ -129,6 +131,7 @@ Findings check_prototype(const Kernel& kernel, const Prototype& prototype, Doubt
 }
 
 Misfit misfit(const Kernel& kernel, const Prototype& prototype) {
+  if (const auto whole = in_slots(prototype, kernel.signature())) return misfit(kernel, *whole);
   const Meeting meeting(kernel, prototype);
   Judge judge;
   Misfit total = misfit(meeting.kernel().params, meeting.caller(), judge);
@@ -145,6 +148,7 @@ Findings Kernel::check(const Prototype& prototype) const {
 }
 
 Kernel Kernel::with(const Prototype& prototype) const {
+  if (const auto whole = in_slots(prototype, signature())) return with(*whole);
   if (Findings findings = check(prototype); has_errors(findings)) throw Error(ErrorCode::mismatch, std::move(findings));
   const Meeting meeting(*this, prototype);
   Signature known = signature();

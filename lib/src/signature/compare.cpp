@@ -133,6 +133,8 @@ class Comparison {
                               argument_title(kernel_.name, caller_index, given.name), backquoted(given.type->name)),
                   {}, Setting::source);
     }
+    // A slot that a convention fills in is the kernel's own on both sides. No caller's has an offset or a PTX type.
+    if (!is_diff_ && (given.offset || !given.ptx.type.name.empty())) return;
     const Verdict verdict = judge_.params(expected, given);
     if (verdict.error) {
       report_error(*verdict.error, verdict, pair, expected, given);

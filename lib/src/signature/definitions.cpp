@@ -6,6 +6,7 @@
 
 #include "formats/debug_info.hpp"
 #include "signature/providers.hpp"
+#include "signature/state.hpp"
 #include "support/text.hpp"
 #include "types/judge.hpp"
 
@@ -84,6 +85,19 @@ std::vector<Definition> as_definitions(std::span<const Image> images) {
   definitions.reserve(images.size());
   for (const Image& image : images) definitions.push_back({&image, nullptr});
   return definitions;
+}
+
+std::optional<Definition> ptx_of(const Kernel& kernel) {
+  const Definition& first = kernel.definitions().front();
+  if (first.image->kind == ImageKind::ptx) return first;
+  for (const Image& image : kernel_state(kernel).module->images) {
+    if (image.kind != ImageKind::ptx || image.unit.number != first.image->unit.number ||
+        image.target.number != first.image->target.number)
+      continue;
+    const auto entry = std::ranges::find(image.entries, first.entry->symbol, &Entry::symbol);
+    if (entry != image.entries.end()) return Definition{&image, &*entry};
+  }
+  return std::nullopt;
 }
 
 std::string code_names(std::span<const Code> codes) {

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "formats/arch.hpp"
-#include "ptxsig/signature.hpp"
+#include "ptxsig/kernel.hpp"
 
 // Questions about the several builds of one kernel.
 namespace ptxsig {
@@ -26,6 +27,9 @@ std::vector<Code> codes_of(std::span<const Image> images);
 std::vector<Definition> as_definitions(std::span<const Image> images);
 
 std::vector<std::string> architectures_of(std::span<const Definition> definitions);
+
+// The kernel's first definition if that is PTX, or else the PTX that the same unit has for the same architecture.
+std::optional<Definition> ptx_of(const Kernel& kernel);
 
 // "sm_80, compute_90"
 std::string code_names(std::span<const Code> codes);

@@ -5,15 +5,10 @@
 #include <map>
 
 #include "ptxsig/error.hpp"
-#include "ptxsig/parallel.hpp"
 #include "signature/doubts.hpp"
 #include "signature/load.hpp"
-#include "support/file.hpp"
 #include "support/folders.hpp"
-#include "support/lines.hpp"
 #include "support/text.hpp"
-#include "toolchain/compile_commands.hpp"
-#include "toolchain/typed_build.hpp"
 
 // From what a user names to modules: files, folders and CUDA source.
 namespace ptxsig {
@@ -26,37 +21,15 @@ bool may_hold_device_code(std::string_view path) {
          std::ranges::any_of(endings, [&](std::string_view ending) { return name.ends_with(ending); });
 }
 
-Compilation compiled(CompileJob job, const CompileOptions& options) {
-  job.text = utf8_text(job.text, job.name);
-  CompilerOutput code;
-  std::optional<TypedBuild> types;
-  Findings doubts;
-  parallel_for(2, [&](std::size_t build, std::size_t /*worker*/) {
-    if (build == 0) {
-      code = compile_to_ptx(job, options);
-      return;
-    }
-    try {
-      types = build_types(job, options);
-    } catch (const Error& error) {
-      doubts.emplace_back(
-          Rule::not_checked, "",
-          "the source's names and types are unknown, as a build with -G fails: " + first_error_in(error),
-          Location{job.name});
-    }
-  });
-  return {compiled_module(std::move(code.ptx), job.name, types ? &*types : nullptr), std::move(code.compiler),
-          std::move(doubts)};
-}
-
 // Files that need no compiler are read together, on all cores.
 class InputList {
  public:
   InputList(const LoadOptions& load, const CompileOptions& compile) : load_(load), compile_(compile) {}
 
+  // What a gate finds must not depend on the machine's GPU.
   void add(const Module& module) {
     load_pending();
-    inputs_.modules.push_back(module);
+    inputs_.modules.push_back(module.compiled_for(compile_.launch_gpu));
   }
 
   void add(const std::string& path) {
@@ -129,29 +102,6 @@ class InputList {
 };
 
 }  // namespace
-
-Compilation compile_file(const std::string& path, const CompileOptions& options) {
-  const Bytes bytes = read_file(path);
-  const CompileCommands build(options);
-  Compilation compilation = compiled({path, path, bytes.view}, build.options_for(path));
-  if (const std::size_t count = build.of(path).size(); count > 1) {
-    compilation.doubts.emplace_back(
-        Rule::not_checked, "",
-        fmt::format("the build compiles {} {} times; only its first command was followed", printable(path), count),
-        Location{path}, "give what it built in place of the source");
-  }
-  return compilation;
-}
-
-Compilation compile(std::string_view source, const CompileOptions& options) {
-  return compiled({"<source>", "", source}, options);
-}
-
-Module load_text(std::string_view text, const CompileOptions& options, const LoadOptions& load) {
-  // PTX with line information quotes its source in comments, but source has no directive at the start of a line.
-  const bool is_ptx = text.starts_with(".version") || contains(text, "\n.version") || !contains(text, "__global__");
-  return is_ptx ? Module::parse(text, "<memory>", load) : compile(text, options).module;
-}
 
 Inputs load_inputs(std::span<const Input> inputs, const LoadOptions& load, const CompileOptions& compile) {
   InputList list(load, compile);

@@ -5,6 +5,7 @@
 #include "formats/binary/container.hpp"
 #include "formats/binary/cubin.hpp"
 #include "formats/ptx/parse.hpp"
+#include "formats/triton_metadata.hpp"
 #include "ptxsig/parallel.hpp"
 #include "signature/state.hpp"
 #include "support/file.hpp"
@@ -171,6 +172,7 @@ std::shared_ptr<ModuleState> finish(Loading& input, Host host) {
   state->source = input.name;
   state->host = host;
   state->mapping = input.content.mapping;
+  state->bytes = input.content.bytes;
   for (std::vector<Image>& images : input.images) std::ranges::move(images, std::back_inserter(state->images));
   for (const PackedImage& packed : input.packed) {
     if (!packed.kind) state->unread.push_back({packed.member, packed.unread_reason, packed.target});
@@ -197,6 +199,11 @@ std::vector<std::optional<Module>> load_files(std::span<const std::string> paths
     inputs[i].content = open_file(paths[i], options.map_files);
     open_input(inputs[i], options, may_lack_code);
     if (!inputs[i].has_code) inputs[i].content = {};
+    if (inputs[i].packed.empty() && !inputs[i].images.empty()) {
+      Image& image = inputs[i].images.front().front();
+      if (auto metadata = triton_metadata_beside(image))
+        image.triton = std::make_shared<const TritonMetadata>(std::move(*metadata));
+    }
     progress.step();
   });
   read_all_packed(inputs, options);
@@ -208,12 +215,29 @@ std::vector<std::optional<Module>> load_files(std::span<const std::string> paths
   return modules;
 }
 
-Module compiled_module(std::string ptx, std::string name, const TypedBuild* types) {
+Module compiled_module(std::string ptx, std::string name, const TypedBuild* types, Rebuilding rebuilding) {
   const auto state = load_bytes(owned_bytes(std::move(ptx)), std::move(name), {});
   state->is_compiled = true;
+  state->rebuilding = std::move(rebuilding);
   for (Image& image : state->images) {
     image.lines = nullptr;
     if (types != nullptr) image.debug = types->debug_for(image);
+  }
+  return Module(state);
+}
+
+Module Module::from_triton(std::string_view ptx, std::string_view cubin, std::string_view metadata_json,
+                           const Prototype& prototype, std::span<const std::uint32_t> divisors) {
+  const std::string name = "<triton>";
+  const auto state = load_bytes(owned_bytes(std::string(ptx)), name, {});
+  if (!cubin.empty())
+    std::ranges::move(load_bytes(owned_bytes(std::string(cubin)), name, {})->images, std::back_inserter(state->images));
+  for (Image& image : state->images) {
+    std::optional<TritonMetadata> metadata = read_triton_metadata(metadata_json, name, image);
+    if (!metadata) throw Error(ErrorCode::usage, "the metadata is not Triton's for this kernel", {name});
+    metadata->params = prototype.params;
+    metadata->divisors.assign(divisors.begin(), divisors.end());
+    image.triton = std::make_shared<const TritonMetadata>(std::move(*metadata));
   }
   return Module(state);
 }

@@ -49,6 +49,20 @@ std::span<const UnreadImage> Module::unread_images() const& noexcept { return st
 
 std::vector<std::string> Module::architectures() const { return architectures_of(as_definitions(images())); }
 
+Module Module::compiled_for(Arch gpu) const {
+  if (!state_->rebuilding.compile || state_->rebuilding.gpu == gpu) return *this;
+  const std::scoped_lock lock(state_->mutex);
+  const auto known = state_->other_builds.find(gpu);
+  return known != state_->other_builds.end()
+             ? known->second
+             : state_->other_builds.emplace(gpu, state_->rebuilding.compile(gpu)).first->second;
+}
+
+Bytes Module::bytes() const {
+  require_unchanged();
+  return state_->bytes;
+}
+
 void Module::require_unchanged() const {
   if (state_->mapping) state_->mapping->require_unchanged();
 }

@@ -2,9 +2,11 @@
 
 #include <atomic>
 #include <list>
+#include <map>
 #include <mutex>
 
 #include "ptxsig/module.hpp"
+#include "signature/load.hpp"
 #include "signature/symbol_table.hpp"
 #include "support/mapped_file.hpp"
 
@@ -28,7 +30,10 @@ struct ModuleState {
   std::vector<Image> images;
   std::vector<UnreadImage> unread;
   std::shared_ptr<const MappedFile> mapping;
+  Bytes bytes;
   bool is_compiled = false;
+  Rebuilding rebuilding;
+  mutable std::map<Arch, Module> other_builds;
   mutable std::mutex mutex;
 
   ModuleState() = default;

@@ -80,6 +80,11 @@ std::vector<std::string> entry_for(const CompilerOutput& output, const Includes&
 
 }  // namespace
 
+bool is_cached(const CompileJob& job, const CompileOptions& options, const ChosenCompiler& compiler) {
+  const std::optional<CacheFolder> cache = options.use_cache ? CacheFolder::open() : std::nullopt;
+  return cache && is_current(cache->read(key_of(job, options, compiler, Includes(job.text, job.path, options))));
+}
+
 CompilerOutput through_cache(const CompileJob& job, const CompileOptions& options, const ChosenCompiler& compiler,
                              const std::function<CompilerOutput()>& compile) {
   const std::optional<CacheFolder> cache = options.use_cache ? CacheFolder::open() : std::nullopt;

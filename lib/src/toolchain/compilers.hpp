@@ -61,6 +61,8 @@ CompilerOutput compile_to_ptx(const CompileJob& job, const CompileOptions& optio
 CompilerOutput through_cache(const CompileJob& job, const CompileOptions& options, const ChosenCompiler& compiler,
                              const std::function<CompilerOutput()>& compile);
 
+bool is_cached(const CompileJob& job, const CompileOptions& options, const ChosenCompiler& compiler);
+
 CompilerOutput run_nvcc(const std::string& nvcc, const CompileJob& job, const CompileOptions& options);
 CompilerOutput run_nvrtc(const std::vector<Toolkit>& toolkits, const CompileJob& job, const CompileOptions& options);
 

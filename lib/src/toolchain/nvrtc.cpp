@@ -88,6 +88,8 @@ std::vector<std::string> all_flags(const Nvrtc& nvrtc, const Toolkit* headers, c
                                    const CompileOptions& options) {
   std::vector<std::string> flags{"--std=" + standard_of(options)};
   if (nvrtc.version >= Version{11, 5}) flags.emplace_back("--device-int128");
+  // Its own cache is the driver's, and a process that has started the driver cannot fork.
+  if (nvrtc.version >= Version{12, 9}) flags.emplace_back("--no-cache");
   if (options.arch) flags.push_back(fmt::format("--gpu-architecture=compute_{}", to_string(options.arch).substr(3)));
   if (!job.path.empty()) flags.push_back("-I" + std::filesystem::absolute(job.path).parent_path().string());
   for (const std::string& folder : options.include_folders) flags.push_back("-I" + folder);

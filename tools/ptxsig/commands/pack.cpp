@@ -39,7 +39,7 @@ std::string dump_of(const Arguments& arguments, const Options& options) {
     add_rows(table, bytes.subspan(end, offset - end), end, "", gap);
     add_rows(table, arguments.bytes(i), offset, std::to_string(i + 1),
              fmt::format("{}{}{} = {}", to_string(*param.type), param.name.empty() ? "" : " ", param.name,
-                         options.values[i]));
+                         i < options.values.size() ? options.values[i] : "0"));
     end = offset + param.size;
   }
   add_rows(table, bytes.subspan(end), end, "", gap);
@@ -78,7 +78,7 @@ int pack(const Options& options) {
   print_remarks(doubts);
   print_remarks(gaps_in(inputs));
   arguments.require_count(options.values.size());
-  for (std::size_t i = 0; i < arguments.size(); ++i) arguments.set_text(i, options.values[i]);
+  for (std::size_t i = 0; i < options.values.size(); ++i) arguments.set_text(i, options.values[i]);
   if (options.format == "hex") print(hex_of(arguments.bytes()) + '\n');
   if (options.format == "json") print(json_of(arguments));
   if (options.format == "text") print(dump_of(arguments, options));

@@ -69,6 +69,7 @@ class PieceWriter {
     json_.key("linkage").literal(to_string(piece.entry->linkage)).field("size", signature.size);
     write_bounds(json_, signature.bounds);
     write_params(json_.key("params"), signature.params);
+    if (signature.convention != Convention::cuda) write_convention(signature, *piece.image);
     if (!signature.hidden_params.empty()) write_params(json_.key("hidden_params"), signature.hidden_params);
     if (!signature.size) {
       json_.key("layouts").begin_array();
@@ -79,6 +80,19 @@ class PieceWriter {
       json_.end_array();
     }
     json_.end_object();
+  }
+
+  void write_convention(const Signature& signature, const Image& image) {
+    json_.line(3)
+        .key("convention")
+        .literal(to_string(signature.convention))
+        .field_if_set("scratch_slots", signature.scratch_slots);
+    if (image.triton) json_.field("dynamic_shared", image.triton->shared);
+    if (signature.convention != Convention::numba) return;
+    json_.key("arguments").begin_array();
+    for (const Argument& argument : signature.arguments)
+      json_.begin_object().field("type", argument.type).field("first_slot", argument.first_slot).end_object();
+    json_.end_array();
   }
 
   void write_params(JsonWriter& json, std::span<const Param> params) {

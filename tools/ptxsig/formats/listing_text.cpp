@@ -44,6 +44,19 @@ std::string facts_of(const Kernel& kernel, bool shows_architectures) {
   return facts;
 }
 
+std::string convention_of(const Kernel& kernel) {
+  const Signature& signature = kernel.signature();
+  if (signature.convention == Convention::numba)
+    return fmt::format("Numba: takes ({})",
+                       joined(signature.arguments, ", ", [](const Argument& argument) { return argument.type; }));
+  std::string text = "Triton: takes " + counted(signature.params.size() - signature.scratch_slots, "argument");
+  if (signature.scratch_slots != 0)
+    text += fmt::format(", then {} that may be left out", counted(signature.scratch_slots, "unused pointer"));
+  if (const auto& metadata = kernel.definitions().front().image->triton)
+    text += fmt::format("; {} of shared memory", counted(metadata->shared, "byte"));
+  return text;
+}
+
 void add_field_rows(Table& table, const Param& param) {
   if (param.type->kind != Kind::structure) return;
   for (const Field& field : param.type->fields) {
@@ -72,6 +85,7 @@ void append_kernel(std::string& text, const Kernel& kernel, bool shows_architect
         .append("\n");
   }
   text.append("  ").append(facts_of(kernel, shows_architectures)).append("\n");
+  if (signature.convention != Convention::cuda) text.append("  ").append(printable(convention_of(kernel))).append("\n");
   Table table{">#", ">offset", ">size", ">align", "ptx", "direction", "evidence", "name", "type"};
   for (std::size_t i = 0; i < signature.params.size(); ++i) add_row(table, std::to_string(i + 1), signature.params[i]);
   for (const Param& param : signature.hidden_params) add_row(table, "hidden", param);

@@ -84,7 +84,8 @@ LaunchBounds common_bounds(const Kernel& kernel) {
 KernelContract contract_of(const Kernel& kernel) {
   KernelContract contract;
   contract.name = cxx::stable_name(kernel.name());
-  const bool is_made_up = contract.name != kernel.name() && cxx::has_made_up_name(kernel.name());
+  const bool is_made_up =
+      kernel.signature().has_tags || (contract.name != kernel.name() && cxx::has_made_up_name(kernel.name()));
   if (!is_made_up) contract.symbol = cxx::stable_symbol(kernel.symbol());
   if (contract.symbol.empty()) contract.declaration = cxx::stable_declaration(kernel.symbol());
   for (std::string* text : {&contract.name, &contract.symbol, &contract.declaration}) make_storable(*text);

@@ -349,6 +349,7 @@ void Builder::variable_name(std::string_view match) {
   variable_.symbol = match;
   variable_.position = position_of(match);
   variable_.size = element;
+  variable_.type = typed_.type;
   variable_.align = std::max(typed_.align, element);
   length_is_open_ = false;
 }

@@ -1,4 +1,4 @@
-#include "formats/ptx/shared_memory.hpp"
+#include "formats/ptx/launch_needs.hpp"
 
 #include <algorithm>
 #include <unordered_map>
@@ -9,7 +9,7 @@
 namespace ptxsig::ptx {
 namespace {
 
-// Calls visit(name) for each name outside comments and strings. Registers and `.modifiers` are not names.
+// Calls visit(name) for each name outside comments and strings. `.modifiers` are not names.
 template <class Visit>
 void for_each_name(std::string_view body, Visit visit) {
   const char* const last = body.data() + body.size();
@@ -28,30 +28,37 @@ void for_each_name(std::string_view body, Visit visit) {
 
 }  // namespace
 
-const Variable* dynamic_shared_array(const Image& image, const Entry& entry) {
+LaunchNeeds launch_needs(const Image& image, const Entry& entry) {
   std::unordered_map<std::string_view, const Variable*> arrays;
   for (const Variable& variable : image.variables) {
     if (variable.space == Space::shared && variable.linkage == Linkage::external && variable.size == 0) {
       arrays.emplace(variable.symbol, &variable);
     }
   }
-  if (arrays.empty()) return nullptr;
 
   const Bytes content = image.content();
   const auto text_of = [&](Extent extent) { return content.view.substr(extent.begin, extent.end - extent.begin); };
+  if (arrays.empty() && !contains(text_of(image.functions.empty() ? entry.body : image.extent), "%envreg")) return {};
+
   std::unordered_map<std::string_view, Extent> unvisited;
   for (const DeviceFunction& function : image.functions) unvisited.emplace(text_of(function.symbol), function.body);
 
-  const Variable* used = nullptr;
-  for (std::vector<Extent> pending{entry.body}; !pending.empty() && used == nullptr;) {
+  LaunchNeeds needs;
+  bool reads_workspace = false;
+  bool traps = false;
+  for (std::vector<Extent> pending{entry.body}; !pending.empty();) {
     const Extent body = pending.back();
     pending.pop_back();
     for_each_name(text_of(body), [&](std::string_view name) {
-      if (const auto array = arrays.find(name); array != arrays.end()) used = array->second;
+      if (const auto array = arrays.find(name); array != arrays.end()) needs.dynamic_shared = array->second;
+      reads_workspace = reads_workspace || name == "%envreg1" || name == "%envreg2";
+      traps = traps || name == "trap";
       if (const auto callee = unvisited.extract(name)) pending.push_back(callee.mapped());
     });
   }
-  return used;
+  // A cooperative launch puts the address of the grid's barrier there, and `grid.sync()` traps without one.
+  needs.synchronises_grid = reads_workspace && traps;
+  return needs;
 }
 
 }  // namespace ptxsig::ptx
