@@ -145,8 +145,10 @@ def test_generated_classes_arrive_whole(compiler, count):
     module = ptxsig.compile(source, compiler=compiler, std="20", **OPTIONS)
     out = cupy.zeros(count, cupy.int32)
     for number, value in enumerate(values):
-        if module[f"k{number}"].params[0].type.fields:
-            module[f"k{number}"].launch(1, 1, value, out)
+        kernel = module[f"k{number}"]
+        if kernel.params[0].type.fields:
+            # As bytes, since a launch would refuse the made-up pointers inside.
+            kernel.launch(1, 1, kernel.pack(value, out)[: kernel.params[0].size], out)
     refused, wrong, right = np.bincount(out.get(), minlength=3)
     assert wrong == 0
     assert right >= count * 10 // 11, refused

@@ -35,14 +35,15 @@ def test_triton(to_gpu, way):
         kernel, options = ptxsig.load(compiled.asm["ptx"])["row_sums"], {"shared": compiled.metadata.shared}
     else:
         kernel = ptxsig.load(compiled.metadata_group[f"row_sums.{way}"])["row_sums"]
+    if way == "cubin":
+        kernel = kernel.with_prototype("float*, float*, int")
     out, x = to_gpu(np.zeros(3, "f")), to_gpu(np.repeat(np.float32([1, 2, 3]), 1000))
     kernel.launch(3, block, out, x, 1000, **options)
     assert out.tolist() == [1000, 2000, 3000]
     kernel.launch(3, 128, out, x, 500, 0, 0, **options)
     assert out.tolist() == [500, 500, 1000]
-    if way != "cubin":
-        with pytest.raises(ptxsig.MismatchError, match="param-pointee"):
-            kernel.launch(3, block, out, to_gpu(np.zeros(3000)), 1000, **options)
+    with pytest.raises(ptxsig.MismatchError, match="param-pointee"):
+        kernel.launch(3, block, out, to_gpu(np.zeros(3000)), 1000, **options)
 
 
 def test_what_triton_assumed_is_checked():
@@ -54,7 +55,8 @@ def test_what_triton_assumed_is_checked():
 
 
 @FRAMEWORKS
-def test_numba(to_gpu):
+def test_numba(to_gpu, monkeypatch):
+    monkeypatch.setattr(np, "row_stack", np.vstack, raising=False)  # Numba needs what NumPy 2.5 dropped.
     from numba import cuda
 
     @cuda.jit("void(float32[:, :], int16[::1], float32, complex64, UniTuple(int32, 2))")
