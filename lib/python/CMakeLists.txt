@@ -6,6 +6,8 @@ find_package(nanobind CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 target_link_libraries(_native PRIVATE ptxsig_objects)
+# A launch makes a dozen short calls into Python.
+target_compile_options(_native PRIVATE -fno-plt)
 # Python needs only the entry point. Anything else exported could bind to another copy of the library.
 target_link_options(_native PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 

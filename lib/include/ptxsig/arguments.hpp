@@ -137,6 +137,11 @@ class PTXSIG_API Arguments {
         if (slot.size == 2) return store(index, static_cast<std::uint16_t>(bits));
         return store(index, static_cast<std::uint8_t>(bits));
       }
+      constexpr std::uint64_t most_exact_in_float = 1 << std::numeric_limits<float>::digits;
+      if (slot.format != FloatFormat::none && (negative ? 0 - bits : bits) <= most_exact_in_float) {
+        if (slot.format == FloatFormat::f32) return store(index, static_cast<float>(value));
+        if (slot.format == FloatFormat::f64) return store(index, static_cast<double>(value));
+      }
     }
     return set(index, Value(value));
   }

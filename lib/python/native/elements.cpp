@@ -46,12 +46,23 @@ constexpr auto elements = std::to_array<Element>({
 });
 // clang-format on
 
-// Frameworks have no arrays of pointers, and keep them in 64-bit integers.
-TypeRef with_room_for_an_address(TypeRef type) {
-  if (type->kind != Kind::integer || type->size != sizeof(std::uint64_t)) return type;
+// The types are kept for good, as a program has few. A reference to one owns nothing, so a launch copies it with no
+// atomic operation.
+const TypeRef& kept(TypeRef type) {
+  static auto& types = *new std::deque<std::pair<TypeRef, TypeRef>>;
+  const TypeRef unowned(TypeRef(), type.get());
+  return types.emplace_back(std::move(type), unowned).second;
+}
+
+const TypeRef& kept(Type type) { return kept(std::make_shared<const Type>(std::move(type))); }
+
+const TypeRef& type_of_element(const Element& element) {
+  const TypeRef type = type_named(element.cxx_name);
+  if (type->kind != Kind::integer || type->size != sizeof(std::uint64_t)) return kept(type);
+  // Frameworks have no arrays of pointers, and keep them in 64-bit integers.
   Type address = *type;
   address.role = Role::address;
-  return std::make_shared<const Type>(std::move(address));
+  return kept(std::move(address));
 }
 
 // What the table lacks is a record of that size.
@@ -59,21 +70,15 @@ const TypeRef& type_for(const Element* element, std::size_t size) {
   if (element != elements.end()) {
     static auto& named = *new std::array<TypeRef, elements.size()>;
     TypeRef& type = named.at(static_cast<std::size_t>(element - elements.begin()));
-    if (!type) type = with_room_for_an_address(type_named(element->cxx_name));
+    if (!type) type = type_of_element(*element);
     return type;
   }
   static auto& records = *new std::map<std::size_t, TypeRef>;
   TypeRef& type = records[size];
   if (!type)
-    type = std::make_shared<const Type>(Type{
+    type = kept(Type{
         .kind = Kind::structure, .name_is_alias = true, .size = size, .name = fmt::format("{}-byte record", size)});
   return type;
-}
-
-// Kept for good, like the others. A program has few.
-const TypeRef& kept(Type type) {
-  static auto& types = *new std::deque<TypeRef>;
-  return types.emplace_back(std::make_shared<const Type>(std::move(type)));
 }
 
 const Type* field_type(nb::handle dtype) {
@@ -81,12 +86,12 @@ const Type* field_type(nb::handle dtype) {
   if (subarray.is_none()) {
     const Type& type = *element_of_dtype(dtype);
     // Bytes stand in for what NumPy has no type for.
-    return type.kind == Kind::structure && type.fields.empty() ? kept({.size = type.size}).get() : &type;
+    return type.kind == Kind::structure && type.fields.empty() ? kept(Type{.size = type.size}).get() : &type;
   }
   const Type* type = field_type(subarray[0]);
   const auto lengths = nb::cast<std::vector<std::uint64_t>>(subarray[1]);
   for (auto length = lengths.rbegin(); length != lengths.rend(); ++length)
-    type = kept({.kind = Kind::array, .size = type->size * *length, .count = *length, .element = type}).get();
+    type = kept(Type{.kind = Kind::array, .size = type->size * *length, .count = *length, .element = type}).get();
   return type;
 }
 

@@ -76,17 +76,27 @@ Demands demands_of(const Kernel& loaded) {
 
 }  // namespace
 
-struct Function::State {
-  const cuda::Api& api;
+struct alignas(64) Function::State {
+  State(CUfunc_st* loaded, Kernel placed, Kernel asked_for, std::shared_ptr<const void> keeper)
+      : handle(loaded),
+        demands(demands_of(placed)),
+        asked(std::move(asked_for)),
+        kernel(std::move(placed)),
+        owner(std::move(keeper)) {}
+
+  // All that a plain launch reads is in one cache line, since the driver's own work pushes it out each time.
+  decltype(cuda::Api::launch) plain_launch = cuda::api().launch;
   CUfunc_st* handle;
-  Kernel kernel;
-  Kernel asked;
-  std::shared_ptr<const void> owner;
-  Demands demands = demands_of(kernel);
+  Demands demands;
   std::atomic<std::uint32_t> shared_limit{0};  // What the function is known to allow.
+  Kernel asked;
+
+  Kernel kernel;
+  const cuda::Api& api = cuda::api();
+  std::shared_ptr<const void> owner;
   std::mutex mutex{};
 
-  cuda::Result allow_shared(std::uint32_t bytes) {
+  [[gnu::noinline]] cuda::Result allow_shared(std::uint32_t bytes) {
     const std::scoped_lock lock(mutex);
     const auto allowed = static_cast<std::uint32_t>(attribute_of(handle, cuda::function_max_dynamic_shared));
     const cuda::Result result = bytes <= allowed ? cuda::success
@@ -102,7 +112,7 @@ struct Function::State {
     if (volume(cluster) > portable) api.set_function_attribute(handle, cuda::function_non_portable_cluster, 1);
   }
 
-  cuda::Result launch_with_attributes(const LaunchConfig& config, void** params) const {
+  [[gnu::noinline]] cuda::Result launch_with_attributes(const LaunchConfig& config, void** params) const {
     const auto& [grid, block, shared, stream, cluster, cooperative, pdl] = config;
     if (!cluster && !pdl)
       return api.launch_cooperatively(handle, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared, stream,
@@ -122,7 +132,7 @@ struct Function::State {
   }
 
   // Missing shared memory is only a warning ahead of a launch, but here it would end the context.
-  void apply_rules(const LaunchConfig& config) const {
+  [[gnu::cold]] void apply_rules(const LaunchConfig& config) const {
     Findings findings =
         check_launch(kernel, {config.grid, config.block, config.shared, config.cluster, config.cooperative});
     for (Finding& finding : findings) {
@@ -139,7 +149,7 @@ struct Function::State {
   }
 
   // Triton leaves out the masks and the narrow loads that other values would need.
-  void require_divisible(void** params) const {
+  [[gnu::noinline]] void require_divisible(void** params) const {
     const std::vector<std::uint32_t>& divisors = demands.defaults->divisors;
     for (std::size_t i = 0; i < std::min(divisors.size(), kernel.params().size()); ++i) {
       std::uint64_t value = 0;
@@ -163,8 +173,8 @@ struct Function::State {
     if (result == cuda::success) [[likely]] {
       result = config.cluster || config.cooperative || config.pdl
                    ? launch_with_attributes(config, params)
-                   : api.launch(handle, config.grid.x, config.grid.y, config.grid.z, config.block.x, config.block.y,
-                                config.block.z, config.shared, config.stream, params, nullptr);
+                   : plain_launch(handle, config.grid.x, config.grid.y, config.grid.z, config.block.x, config.block.y,
+                                  config.block.z, config.shared, config.stream, params, nullptr);
     }
     if (result != cuda::success) [[unlikely]] {
       explain(result, config);
@@ -178,7 +188,7 @@ struct Function::State {
     return blocks;
   }
 
-  [[noreturn]] void explain(cuda::Result result, const LaunchConfig& config) {
+  [[noreturn, gnu::cold]] void explain(cuda::Result result, const LaunchConfig& config) {
     apply_rules(config);
     std::string help;
     if (result == cuda::launch_out_of_resources) {
@@ -198,7 +208,7 @@ struct Function::State {
 };
 
 Function::Function(const Kernel& kernel, const Kernel& asked, CUfunc_st* handle, std::shared_ptr<const void> owner)
-    : state_(new State{cuda::api(), handle, confirmed(kernel.on(current_gpu()), handle), asked, std::move(owner)}) {
+    : state_(std::make_shared<State>(handle, confirmed(kernel.on(current_gpu()), handle), asked, std::move(owner))) {
   if (const auto cluster = state_->kernel.signature().bounds.cluster) state_->allow_cluster(*cluster);
 }
 

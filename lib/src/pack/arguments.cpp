@@ -17,13 +17,13 @@ std::string title_of(const Kernel& kernel, std::size_t index) {
   return argument_title(kernel.name(), index, kernel.params()[index].name);
 }
 
-[[noreturn]] void refuse(const Kernel& kernel, std::size_t index, ErrorCode code, std::string_view reason,
-                         Setting setting = Setting::none) {
+[[noreturn, gnu::cold]] void refuse(const Kernel& kernel, std::size_t index, ErrorCode code, std::string_view reason,
+                                    Setting setting = Setting::none) {
   throw Error(code, fmt::format("{}: {}", title_of(kernel, index), reason), {}, setting);
 }
 
 // The same comparison and messages as `check`, for one argument.
-void require_fit(const Kernel& kernel, std::size_t index, const TypeRef& type) {
+[[gnu::cold]] void require_fit(const Kernel& kernel, std::size_t index, const TypeRef& type) {
   const Param given = caller_param({}, type, Evidence::prototype);
   Judge judge;
   if (!judge.params(kernel.params()[index], given).is_different()) return;

@@ -42,6 +42,11 @@ void add_triton_convention(const Definition& definition, Signature& signature) {
   signature.scratch_slots = metadata != nullptr ? metadata->scratch_slots : unused_pointers_at_end(signature);
   if (metadata == nullptr && signature.scratch_slots == 0) return;
   signature.convention = Convention::triton;
+  for (Param& scratch : std::span(signature.params).last(signature.scratch_slots)) {
+    // A cubin does not say so.
+    if (scratch.type->kind != Kind::pointer && scratch.size == sizeof(std::uint64_t))
+      scratch.type = pointer_to(nullptr, false, scratch.size);
+  }
   if (metadata == nullptr || metadata->params.size() > signature.params.size()) return;
   const std::span<Param> written = std::span(signature.params).first(metadata->params.size());
   const auto fits = [](const Param& slot, const Param& given) { return slot.size == given.size; };
