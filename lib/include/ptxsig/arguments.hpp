@@ -138,7 +138,7 @@ class PTXSIG_API Arguments {
         return store(index, static_cast<std::uint8_t>(bits));
       }
       constexpr std::uint64_t most_exact_in_float = 1 << std::numeric_limits<float>::digits;
-      if (slot.format != FloatFormat::none && (negative ? 0 - bits : bits) <= most_exact_in_float) {
+      if (!std::is_same_v<T, bool> && (negative ? 0 - bits : bits) <= most_exact_in_float) {
         if (slot.format == FloatFormat::f32) return store(index, static_cast<float>(value));
         if (slot.format == FloatFormat::f64) return store(index, static_cast<double>(value));
       }
