@@ -7,8 +7,8 @@ set(support_headers bytes error export finding json_writer limits log parallel t
 set(types_headers name param prototype type)
 set(formats_headers arch image launch)
 set(toolchain_headers compile_options)
-set(signature_headers compile inputs json kernel layout module signature source)
-set(checks_headers check contract diff lint request)
+set(signature_headers compile inputs json kernel layout module resources signature source)
+set(checks_headers check contract diff lint request summary)
 set(pack_headers arguments bind extra traits value)
 set(driver_headers driver ptxsig)
 

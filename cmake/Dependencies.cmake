@@ -35,12 +35,14 @@ ptxsig_require_header(PTXSIG_XXHASH_INCLUDE xxhash.h libxxhash-dev)
 ptxsig_require_header(PTXSIG_ELF_INCLUDE gelf.h libelf-dev)
 ptxsig_require_header(PTXSIG_ZSTD_INCLUDE zstd.h libzstd-dev)
 ptxsig_require_header(PTXSIG_LZ4_INCLUDE lz4.h liblz4-dev)
+ptxsig_require_header(PTXSIG_DEFLATE_INCLUDE libdeflate.h libdeflate-dev)
+ptxsig_require_library(PTXSIG_DEFLATE_LIBRARY deflate libdeflate-dev)
 ptxsig_require_library(PTXSIG_ELF_LIBRARY elf libelf-dev)
 ptxsig_require_library(PTXSIG_ZSTD_LIBRARY zstd libzstd-dev)
 ptxsig_require_library(PTXSIG_LZ4_LIBRARY lz4 liblz4-dev)
 find_package(Threads REQUIRED)
-set(PTXSIG_SYSTEM_LIBRARIES ${PTXSIG_ELF_LIBRARY} ${PTXSIG_ZSTD_LIBRARY} ${PTXSIG_LZ4_LIBRARY} Threads::Threads
-                            ${CMAKE_DL_LIBS})
+set(PTXSIG_SYSTEM_LIBRARIES ${PTXSIG_ELF_LIBRARY} ${PTXSIG_ZSTD_LIBRARY} ${PTXSIG_LZ4_LIBRARY} ${PTXSIG_DEFLATE_LIBRARY}
+                            Threads::Threads ${CMAKE_DL_LIBS})
 
 # These libraries are compiled in from their headers, under names of our own, so that a program can have other versions.
 target_compile_definitions(

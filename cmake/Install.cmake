@@ -32,7 +32,7 @@ install(FILES cmake/ptxsigConfig.cmake cmake/ptxsigGate.cmake "${PROJECT_BINARY_
         DESTINATION "${package_folder}")
 
 # The static library's users link its dependencies themselves, whether or not they pass --static.
-set(dependencies "-lelf -lzstd -llz4 -lstdc++ -lm -ldl -lpthread")
+set(dependencies "-lelf -lzstd -llz4 -ldeflate -lstdc++ -lm -ldl -lpthread")
 if(BUILD_SHARED_LIBS)
   set(pc_libs "Libs: -L\${libdir} -lptxsig\nLibs.private: ${dependencies}")
 else()
@@ -49,7 +49,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_STRIP_FILES ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libelf-dev, libzstd-dev, liblz4-dev")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libelf-dev, libzstd-dev, liblz4-dev, libdeflate-dev")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libclang1-19, libclang-common-19-dev")
   include(CPack)
 endif()

@@ -196,7 +196,7 @@ TEST_F(Gpu, RefusesWhatLintSaysItDoes) {
     CUmodule handle = nullptr;
     const Module module = Module::parse(text);
     EXPECT_EQ(PTXSIG_CUDA_FUNCTION(cuModuleLoadData)(&handle, text.c_str()) != CUDA_SUCCESS,
-              has_errors(lint({&module, 1}, {.gpu = driver::current_gpu()})))
+              has_errors(lint({&module, 1}, {.gpus = {driver::current_gpu()}})))
         << text;
   }
 }

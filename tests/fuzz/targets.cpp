@@ -65,7 +65,7 @@ void try_packing(Arguments& arguments, std::size_t index) {
 // Everything that the commands do with a module.
 void use(std::string_view bytes) {
   const Module module = Module::borrow({bytes, nullptr});
-  spell(lint({&module, 1}, {.cuda = {12, 4}, .gpu = {90}, .link = true}));
+  spell(lint({&module, 1}, {.cuda = {12, 4}, .gpus = {{90}}, .link = true}));
   require_equals_its_lock(Contract::of({&module, 1}));
   static const Prototype prototype = Prototype::parse("float*, int, float4");
   for (std::size_t i = 0; i < std::min<std::size_t>(module.kernel_count(), 4); ++i) {

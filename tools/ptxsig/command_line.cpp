@@ -93,10 +93,10 @@ class Builder {
   }
 
   Builder& files(const char* name, bool many) {
-    auto* option =
-        app_.add_option(name, options_.files,
-                        many ? "PTX, cubins, fatbins, objects, libraries, .cu files or folders; - is standard input"
-                             : "PTX, a cubin, fatbin, object, library or .cu file; - is standard input");
+    auto* option = app_.add_option(
+        name, options_.files,
+        many ? "PTX, cubins, fatbins, objects, libraries, programs, wheels, .cu files or folders; - is standard input"
+             : "PTX, a cubin, fatbin, object, library or .cu file; - is standard input");
     option->type_name("")->required();
     if (!many) option->expected(1)->allow_extra_args(false);
     return *this;
@@ -122,7 +122,7 @@ class Builder {
 
   Builder& arch(const char* description) {
     return parsed("--arch", "ARCH", description, [&options = options_](const std::string& text) {
-      options.request.gpu = options.lint.gpu = options.request.options.compile.arch = Arch::parse(text);
+      options.request.gpu = options.request.options.compile.arch = Arch::parse(text);
     });
   }
 
@@ -151,6 +151,11 @@ class Builder {
 
 LaunchShape& launch_of(Options& options) { return options.launch ? *options.launch : options.launch.emplace(); }
 
+void set_oldest_driver(Options& options, Version cuda) {
+  if (options.lint.cuda) throw Error(ErrorCode::usage, "--cuda and --driver say the same thing; give one");
+  options.lint.cuda = cuda;
+}
+
 struct Definition {
   const char* name;
   Subcommand run;
@@ -164,10 +169,17 @@ constexpr const char* compiles_for = "The GPU to compile a .cu file for";
 
 constexpr auto definitions = std::to_array<Definition>({
     {"inspect", inspect, "Show the parameters of each kernel",
-     "  ptxsig inspect kernels.ptx\n  ptxsig inspect libfoo.so -k 'gemm<float>' --format json",
+     "  ptxsig inspect kernels.ptx\n  ptxsig inspect libfoo.so -k 'gemm<float>' --format json\n  ptxsig inspect "
+     "package.whl --summary\n  ptxsig inspect libfoo.so --resources --arch sm_90 --sort registers",
      [](Builder& add, Options& options) {
        add.files("FILE", true).kernel().arch(lays_out).source();
        add.choice("--images", "all|ptx|cubin", "Which images to read", &options.images).format("text|json");
+       add.text("--match", options.match, "GLOB", "Only the kernels whose names match, such as '*gemm*'");
+       add.flag("--summary", options.summary, "Show on which GPUs and drivers the code runs, and its size");
+       add.flag("--resources", options.resources, "Show registers, shared and local memory and the largest block");
+       add.choice("--sort", "name|registers|shared|local|stack|block",
+                  "The order of --resources: the most demanding first",
+                  [&](const std::string&, std::size_t place) { options.sort = static_cast<SortKey>(place); });
        add.flag("--wide", options.wide, "Never shorten or wrap long names").compiling();
      }},
     {"check", check, "Check a prototype, a header or a launch against a kernel",
@@ -216,12 +228,21 @@ constexpr auto definitions = std::to_array<Definition>({
        add.arch(compiles_for).findings().compiling();
      }},
     {"lint", lint, "Find what would fail when the code is loaded or linked",
-     "  ptxsig lint kernels.ptx --cuda 12.4 --arch sm_80\n  ptxsig lint --link a.ptx b.ptx",
+     "  ptxsig lint kernels.ptx --cuda 12.4 --arch sm_80\n  ptxsig lint package.whl --arch sm_80,sm_90,sm_120 --driver "
+     "550\n  ptxsig lint --link a.ptx b.ptx",
      [](Builder& add, Options& options) {
-       add.files("FILE", true).arch("A GPU that must be able to run every kernel");
+       add.files("FILE", true)
+           .parsed("--arch", "A,B,...", "The GPUs that must be able to run every kernel", [&](const std::string& text) {
+             options.lint.gpus = parse_gpus(text);
+             options.request.options.compile.arch = options.lint.gpus.front();
+           });
+       add.flag("--no-jit", options.lint.no_jit, "Each of those GPUs must have cubins");
        add.parsed("--cuda", "VERSION", "The oldest driver to support, as its CUDA version",
-                  [&](const std::string& text) { options.lint.cuda = Version::parse(text); });
-       add.flag("--link", options.lint.link, "Check variables across files that are to be linked")
+                  [&](const std::string& text) { set_oldest_driver(options, parse_cuda_release(text)); });
+       add.parsed("--driver", "VERSION", "The same, as the driver's own version, such as 550",
+                  [&](const std::string& text) { set_oldest_driver(options, cuda_of_driver(text)); });
+       add.flag("--assemble", options.lint.assemble, "Have ptxas check the instructions of PTX");
+       add.flag("--link", options.lint.link, "Check variables and functions across files that are to be linked")
            .findings()
            .compiling();
      }},

@@ -14,6 +14,8 @@ inline constexpr int fine = 0;
 inline constexpr int found_fault = 1;
 inline constexpr int could_not_run = 2;
 
+enum class SortKey : std::uint8_t { name, registers, shared, local, stack, block };
+
 // What the command line said. Each subcommand reads the parts that it offers.
 struct Options {
   std::vector<std::string> files;
@@ -22,6 +24,10 @@ struct Options {
   bool verbose = false;
   bool wide = false;
   bool force = false;
+  bool summary = false;
+  bool resources = false;
+  std::optional<SortKey> sort;
+  std::string match;
   ImageFilter images = ImageFilter::all;
   Request request;
   std::optional<LaunchShape> launch;

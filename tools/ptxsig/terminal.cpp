@@ -37,6 +37,9 @@ std::string_view flags_for(Setting setting) {
     case Setting::cluster: return " (--cluster)";
     case Setting::shared: return " (--shared)";
     case Setting::cooperative: return " (--cooperative)";
+    case Setting::link: return " (--link)";
+    case Setting::driver: return " (--driver)";
+    case Setting::cuda: return " (--cuda)";
     case Setting::force: return " (--force)";
       // clang-format on
   }

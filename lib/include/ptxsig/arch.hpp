@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "ptxsig/export.hpp"
 
@@ -35,6 +36,18 @@ struct PTXSIG_API Version {
   explicit operator bool() const noexcept { return major_number != 0; }
   friend auto operator<=>(const Version&, const Version&) = default;
 };
+
+/// Takes a list with commas, semicolons or spaces between, and returns each GPU once, oldest first.
+[[nodiscard]] PTXSIG_API std::vector<Arch> parse_gpus(std::string_view text);
+
+/// Like `Version::parse`, but it refuses what is no release of CUDA.
+[[nodiscard]] PTXSIG_API Version parse_cuda_release(std::string_view text);
+
+/// The CUDA release that a driver such as `550` or `535.104.05` is for.
+[[nodiscard]] PTXSIG_API Version cuda_of_driver(std::string_view text);
+
+/// The first branch of the driver that is for this release; 0 where none is known.
+[[nodiscard]] PTXSIG_API unsigned first_driver_for(Version cuda) noexcept;
 
 [[nodiscard]] PTXSIG_API std::string to_string(Arch arch);
 [[nodiscard]] PTXSIG_API std::string to_string(Version version);

@@ -17,6 +17,7 @@ struct Location {
   std::string file;
   std::uint32_t line = 0;
   std::uint32_t column = 0;
+  std::string member{};  ///< Of an archive or a zip file. The line is then one of that member.
 };
 
 enum class Severity : std::uint8_t { error, warning, note };
@@ -39,6 +40,7 @@ enum class Rule : std::uint8_t {
   nothing_checked,
   name_near_miss,
   block_size,
+  block_registers,
   grid_size,
   cluster_shape,
   cooperative_missing,
@@ -63,6 +65,10 @@ enum class Rule : std::uint8_t {
   accept_unused,
   version_too_new,
   arch_unsupported,
+  jit_needed,
+  jetson_cubin,
+  kernel_stub,
+  ptx_invalid,
   param_space,
   param_form,
   address_size,
@@ -90,6 +96,9 @@ enum class Setting : std::uint8_t {
   force,
   shared,
   cooperative,
+  link,
+  driver,
+  cuda,
 };
 
 struct RuleInfo {
@@ -127,7 +136,8 @@ struct PTXSIG_API Finding {
   Location location;
   std::vector<Excerpt> excerpts;
   std::string help;
-  Setting setting;  ///< What `help` is about.
+  Setting setting;      ///< What `help` is about.
+  std::string cause{};  ///< The same in findings that differ only in their kernel. May be empty.
 };
 
 using Findings = std::vector<Finding>;
@@ -141,6 +151,9 @@ PTXSIG_API void sort_findings(Findings& findings);
 
 [[nodiscard]] PTXSIG_API std::string_view to_string(Severity severity) noexcept;
 [[nodiscard]] PTXSIG_API std::string to_string(const Location& location);
+
+/// Stays the same from run to run while the fault does, wherever in its file that moves. Several may share one.
+[[nodiscard]] PTXSIG_API std::string fingerprint(const Finding& finding);
 
 /// The finding as the command prints it, ending in a newline.
 [[nodiscard]] PTXSIG_API std::string to_string(const Finding& finding, bool colour = false);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,14 @@ struct Extent {
   std::uint64_t end = 0;
 };
 
+/// What a kernel takes of a GPU, as far as an image shows it. Sizes are in bytes.
+struct Resources {
+  std::optional<std::uint32_t> registers{};      ///< For each thread.
+  std::optional<std::uint32_t> static_shared{};  ///< Without the kibibyte that the driver keeps from sm_90 on.
+  std::optional<std::uint32_t> local{};          ///< For each thread, like `stack`.
+  std::optional<std::uint32_t> stack{};
+};
+
 /// A kernel's definition.
 struct Entry {
   std::string symbol;
@@ -39,8 +48,11 @@ struct Entry {
   LaunchBounds bounds;
   std::uint64_t position = 0;
   Extent body;
+  Resources resources{};  ///< Those that need no second reading of the image; see `resources_of`.
   Linkage linkage = Linkage::internal;
   bool keeps_signs = false;  ///< Written by nvopencc, whose `.u32` means unsigned.
+  bool is_tile = false;      ///< A Tile kernel, whose block is 1 to the caller.
+  bool only_traps = false;   ///< Known here only for a cubin.
 };
 
 struct Variable {
@@ -56,7 +68,8 @@ struct Variable {
 
 struct DeviceFunction {
   Extent symbol;
-  Extent body;
+  Extent body;  ///< Empty in a cubin, and for a declaration.
+  Linkage linkage = Linkage::internal;
 };
 
 /// What Triton records beside a kernel, and its PTX does not show.
@@ -75,14 +88,27 @@ struct TritonMetadata {
 
 enum class ImageKind : std::uint8_t { ptx, cubin };
 
+enum class Compression : std::uint8_t { none, lz4, zstd };
+
+/// How a fatbin holds an image.
+struct Storage {
+  std::uint64_t size = 0;  ///< The bytes that it takes there, or its share of them.
+  Compression compression = Compression::none;
+  bool is_concatenated = false;  ///< Compressed together with others, as by `nvcc -concat`.
+};
+
 class DebugSource;
 class LineIndex;
 
 /// A translation unit, of which a file may hold many. Its images are builds of the same code: one fatbin.
 struct Unit {
   std::uint32_t number = 0;
-  std::string name{};           ///< The member of an archive that holds it; empty in any other file.
+  std::string name{};           ///< The member of an archive or a zip file that holds it; empty in any other file.
   bool is_relocatable = false;  ///< Built with -rdc, and not linked yet.
+  bool is_in_program = false;   ///< In an executable or a shared library.
+  bool is_loose = false;   ///< A file in a zip file, or data in a program. Its builds for other GPUs may lie beside it.
+  bool is_joined = false;  ///< Made of several such builds.
+  std::string zip_member{};
 };
 
 /// One PTX module or cubin.
@@ -98,8 +124,10 @@ struct PTXSIG_API Image {
   std::uint8_t address_size = 0;   ///< 32, 64, or 0 where it is not stated.
   std::vector<Entry> entries;
   std::vector<Variable> variables;
-  std::vector<DeviceFunction> functions;
+  std::vector<DeviceFunction> functions;  ///< Of a cubin, only those that other modules can call.
+  std::vector<DeviceFunction> declared_functions;
   Extent extent;
+  Storage storage;
 
   /// The bytes that hold the image. A compressed one is unpacked on each call.
   std::function<Bytes()> content;
@@ -122,6 +150,8 @@ struct UnreadImage {
   std::string member;
   std::string reason;
   Arch target;
+  Unit unit{};
+  std::uint64_t size = 0;
 };
 
 /// Whether a variable comes from a compiler or from the toolkit's headers, and is nothing that callers look up.

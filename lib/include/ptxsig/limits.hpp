@@ -16,6 +16,7 @@ inline constexpr std::uint64_t variable_bytes = std::uint64_t{1} << 48;
 inline constexpr std::size_t fields_per_type = std::size_t{1} << 16;
 inline constexpr std::uint64_t stream_bytes = std::uint64_t{1} << 29;
 inline constexpr std::uint64_t unpacked_image_bytes = std::uint64_t{1} << 29;
+inline constexpr std::uint64_t zip_member_bytes = std::uint64_t{1} << 32;
 
 // Debug information past these is not used.
 inline constexpr std::uint32_t debug_entries = std::uint32_t{1} << 24;
@@ -27,7 +28,7 @@ inline constexpr std::uint64_t debug_type_bytes = std::uint64_t{1} << 28;  ///< 
 inline constexpr std::size_t type_depth = 1024;
 inline constexpr std::size_t comparison_steps = std::size_t{1} << 20;
 
-// All the images of a file may unpack to `unpacked_image_bytes` plus this many times its size.
+// All the images and zip members of a file may unpack to `unpacked_image_bytes` plus this many times its size.
 inline constexpr std::uint64_t unpacked_ratio = 200;
 
 }  // namespace ptxsig::limits

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <span>
+#include <string>
+#include <vector>
 
 #include "ptxsig/inputs.hpp"
 
@@ -8,9 +10,12 @@
 namespace ptxsig {
 
 struct LintOptions {
-  Version cuda{};     ///< The oldest driver to support.
-  Arch gpu{};         ///< A GPU that must be able to run every kernel.
-  bool link = false;  ///< The modules are to be linked together.
+  Version cuda{};                           ///< The oldest driver to support.
+  std::vector<Arch> gpus{};                 ///< Each must be able to run every kernel.
+  bool link = false;                        ///< The modules are to be linked together.
+  bool no_jit = false;                      ///< Each GPU must have cubins.
+  bool assemble = false;                    ///< Runs ptxas, which alone checks instructions.
+  std::vector<std::string> python_paths{};  ///< Where pip's wheels may have a ptxas.
 };
 
 /// What would fail when the modules are loaded or linked.

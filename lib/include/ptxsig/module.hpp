@@ -46,7 +46,8 @@ class PTXSIG_API Module {
   /// Modules come from the functions below.
   explicit Module(std::shared_ptr<const ModuleState> state) noexcept : state_(std::move(state)) {}
 
-  /// Reads PTX, a cubin, a fatbin, an object, an archive, a library or an executable. "-" is standard input.
+  /// Reads PTX, a cubin, a fatbin, an object, an archive, a library, an executable or a zip file. "-" is standard
+  /// input.
   [[nodiscard]] static Module load(const std::string& path, const LoadOptions& options = {});
 
   /// Reads many files on all cores, keeping their order.
@@ -90,6 +91,9 @@ class PTXSIG_API Module {
   [[nodiscard]] Kernel kernel_at(std::size_t index) const;
 
   [[nodiscard]] std::vector<Kernel> kernels() const;
+
+  /// Those of `kernel_at`, without the work of describing it.
+  [[nodiscard]] std::span<const Definition> definitions_at(std::size_t index) const&;
 
   /// Like `kernel_at`, but the kernel keeps its signature and the module does not: for one pass through many kernels.
   [[nodiscard]] Kernel describe_kernel_at(std::size_t index) const;

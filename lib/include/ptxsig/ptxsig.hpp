@@ -10,8 +10,10 @@
 #include "ptxsig/error.hpp"      // IWYU pragma: export
 #include "ptxsig/inputs.hpp"     // IWYU pragma: export
 #include "ptxsig/limits.hpp"     // IWYU pragma: export
-#include "ptxsig/lint.hpp"       // IWYU pragma: export
-#include "ptxsig/log.hpp"        // IWYU pragma: export
-#include "ptxsig/module.hpp"     // IWYU pragma: export
-#include "ptxsig/request.hpp"    // IWYU pragma: export
-#include "ptxsig/source.hpp"     // IWYU pragma: export
+#include "ptxsig/lint.hpp"
+#include "ptxsig/log.hpp"      // IWYU pragma: export
+#include "ptxsig/module.hpp"   // IWYU pragma: export
+#include "ptxsig/request.hpp"  // IWYU pragma: export
+#include "ptxsig/resources.hpp"
+#include "ptxsig/source.hpp"   // IWYU pragma: export
+#include "ptxsig/summary.hpp"  // IWYU pragma: export

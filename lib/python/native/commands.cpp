@@ -82,9 +82,15 @@ Findings check_request(const PyInputs& inputs, const Request& request, nb::handl
       [&] { return accepted(check(loaded(inputs, request), request, launch).findings, accept, "check"); });
 }
 
-Findings lint_inputs(const PyInputs& inputs, const Request& request, const std::optional<std::string>& cuda, bool link,
-                     const AcceptFile& accept) {
-  const LintOptions options{cuda ? Version::parse(*cuda) : Version{}, request.gpu, link};
+Findings lint_inputs(const PyInputs& inputs, const Request& request, const std::optional<std::string>& gpus,
+                     const std::optional<std::string>& cuda, const std::optional<std::string>& driver, bool link,
+                     bool no_jit, bool assemble, const AcceptFile& accept) {
+  if (cuda && driver) throw Error(ErrorCode::usage, "cuda and driver say the same thing; give one");
+  LintOptions options{
+      .link = link, .no_jit = no_jit, .assemble = assemble, .python_paths = request.options.compile.python_paths};
+  if (gpus) options.gpus = parse_gpus(*gpus);
+  if (cuda) options.cuda = parse_cuda_release(*cuda);
+  if (driver) options.cuda = cuda_of_driver(*driver);
   return without_gil([&] { return accepted(lint(loaded(inputs, request), options), accept, "lint"); });
 }
 
@@ -163,7 +169,9 @@ void bind_commands(nb::module_& module) {
   });
   module.def("check", check_request, "inputs"_a, "request"_a, "grid"_a.none(), "block"_a.none(), "cluster"_a.none(),
              "shared"_a.none(), "cooperative"_a, "accept"_a.none());
-  module.def("lint", lint_inputs, "inputs"_a, "request"_a, "cuda"_a.none(), "link"_a, "accept"_a.none());
+  module.def("lint", lint_inputs, "inputs"_a, "request"_a, "gpus"_a.none(), "cuda"_a.none(), "driver"_a.none(),
+             "link"_a, "no_jit"_a, "assemble"_a, "accept"_a.none());
+  module.def("oldest_gpu", [](std::string_view gpus) { return to_string(parse_gpus(gpus).front()); });
   module.def("snapshot", write_snapshot);
   module.def("diff", diff_inputs, "old"_a, "new"_a, "request"_a, "accept"_a.none());
 }

@@ -57,6 +57,9 @@ const char* keywords_for(Setting setting) {
     case Setting::cluster: return " (cluster=)";
     case Setting::shared: return " (shared=)";
     case Setting::cooperative: return " (cooperative=True)";
+    case Setting::link: return " (link=True)";
+    case Setting::driver: return " (driver=)";
+    case Setting::cuda: return " (cuda=)";
     case Setting::force: return " (force=True)";
       // clang-format on
   }

@@ -78,6 +78,7 @@ void bind_model(nb::module_& module) {
       .def_prop_ro("message", [](const Finding& self) { return to_str(self.message); })
       .def_prop_ro("help", [](const Finding& self) { return str_or_none(with_keywords(self).help); })
       .def_prop_ro("file", [](const Finding& self) { return str_or_none(self.location.file); })
+      .def_prop_ro("member", [](const Finding& self) { return str_or_none(self.location.member); })
       .def_prop_ro("line", [](const Finding& self) { return unless_zero(self.location.line); })
       .def("__str__", [](const Finding& self) { return to_str(trimmed(to_string(with_keywords(self)))); })
       .def("__repr__", [](const Finding& self) {

@@ -26,7 +26,7 @@ from ._errors import (
 )
 from ._loading import Input, compiled, is_path, resolved, to_module
 from ._native import Attributes, Field, Finding, Kernel, Module, Occupancy, Param, Type, __version__
-from ._options import Path, SourceOptions, to_request
+from ._options import CompilerOptions, Path, SourceOptions, strings, to_request
 from ._triton import TritonKernel
 
 if sys.version_info >= (3, 11):
@@ -135,14 +135,21 @@ def check(
 def lint(
     inputs: Input | Sequence[Input],
     *,
+    arch: str | Sequence[str] | None = None,
+    no_jit: bool = False,
     cuda: str | None = None,
+    driver: str | int | None = None,
+    assemble: bool = False,
     link: bool = False,
     accept: Path | None = None,
-    **options: Unpack[SourceOptions],
+    **options: Unpack[CompilerOptions],
 ) -> list[Finding]:
     """Find what would fail when the code is loaded or linked, as `ptxsig lint` does."""
-    request = to_request(options)
-    return _native.lint(_inputs(inputs, options), request, cuda, link, _optional_path(accept))
+    gpus = None if arch is None else ",".join(strings(arch))
+    for_oldest: SourceOptions = {**options, "arch": gpus and _native.oldest_gpu(gpus)}
+    branch = None if driver is None else str(driver)
+    modules, request = _inputs(inputs, for_oldest), to_request(for_oldest)
+    return _native.lint(modules, request, gpus, cuda, branch, link, no_jit, assemble, _optional_path(accept))
 
 
 def snapshot(

@@ -13,10 +13,9 @@ from . import _native
 Path: TypeAlias = str | os.PathLike[str]
 
 
-class SourceOptions(TypedDict, total=False):
-    """How to read CUDA source, and for which GPU."""
+class CompilerOptions(TypedDict, total=False):
+    """How to read CUDA source."""
 
-    arch: str | None
     compiler: Literal["auto", "nvcc", "nvrtc"]
     instantiate: str | Sequence[str]
     include: Path | Sequence[Path]
@@ -26,6 +25,12 @@ class SourceOptions(TypedDict, total=False):
     host: Literal["linux", "windows"]
     build: Path | None
     cache: bool
+
+
+class SourceOptions(CompilerOptions, total=False):
+    """How to read CUDA source, and for which GPU."""
+
+    arch: str | None
 
 
 def strings(items: Path | Sequence[Path] | None) -> list[str]:

@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "checks/request.hpp"
+#include "checks/unread.hpp"
 #include "ptxsig/error.hpp"
+#include "signature/builds.hpp"
 #include "signature/check_prototype.hpp"
 #include "support/text.hpp"
 
@@ -61,15 +63,18 @@ CheckReport check(const Inputs& inputs, const Request& request, const std::optio
                 "there is nothing to check against\n  help: give a launch's shape, a prototype or source files", {},
                 Setting::prototype_or_source);
   }
-  const ReadRequest read(inputs.modules, request);
+  // A launch uses the one build that serves its GPU.
+  const std::vector<Module> modules = launch && request.gpu ? with_builds_joined(inputs.modules) : inputs.modules;
+  const ReadRequest read(modules, request);
   CheckReport report;
   try {
-    report = !names_kernel && read.source ? check_all(inputs.modules, *read.source, request.gpu)
+    report = !names_kernel && read.source ? check_all(modules, *read.source, request.gpu)
                                           : check_named(read.kernels(), read, launch);
   } catch (const Error& error) {
     if (error.findings().empty()) throw;
     report.findings = error.findings();
   }
+  doubt_what_is_missing(report.findings, inputs.modules);
   append(report.findings, gaps_in(inputs));
   sort_findings(report.findings);
   return report;

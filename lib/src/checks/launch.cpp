@@ -4,6 +4,7 @@
 #include "formats/gpus.hpp"
 #include "formats/ptx/launch_needs.hpp"
 #include "ptxsig/check.hpp"
+#include "signature/builds.hpp"
 #include "signature/definitions.hpp"
 #include "support/text.hpp"
 
@@ -12,15 +13,19 @@ namespace ptxsig {
 namespace {
 
 constexpr std::uint32_t kib = 1024;
-constexpr std::uint32_t default_shared = 48 * kib;
+
 constexpr std::uint64_t portable_cluster = 8;
 constexpr std::uint64_t largest_cluster = 16;
 
-// For one block, after opting in. With no GPU named, the most that any has.
-std::optional<std::uint32_t> most_shared(Arch arch) {
-  if (!arch) return most_shared_kib() * kib;
-  const Gpu* gpu = find_gpu(arch);
-  return gpu != nullptr ? std::optional(gpu->most_shared_kib * kib) : std::nullopt;
+// For one block, after opting in. With no GPU named, the most of any that runs the kernel.
+std::optional<std::uint32_t> most_shared(const Kernel& kernel) {
+  std::optional<std::uint32_t> most;
+  for (const Gpu& gpu : known_gpus()) {
+    const bool is_meant =
+        kernel.gpu() ? gpu.number == kernel.gpu().number : best_for(kernel.definitions(), {gpu.number}) != nullptr;
+    if (is_meant) most = std::max(most.value_or(0), gpu.most_shared_kib * kib);
+  }
+  return most;
 }
 
 bool is_within(Dim3 extent, Dim3 most) {
@@ -32,17 +37,23 @@ class LaunchCheck {
   LaunchCheck(const Kernel& kernel, const LaunchShape& shape) : kernel_(kernel), shape_(shape), gpu_(kernel.gpu()) {}
 
   Findings run() && {
-    // Bounds may differ between architectures.
-    for (const Definition& definition : kernel_.definitions()) {
+    const Definition* loaded = gpu_ ? best_for(kernel_.definitions(), gpu_) : nullptr;
+    if (const auto ptx = ptx_of(kernel_)) needs_ = ptx::launch_needs(*ptx->image, *ptx->entry);
+    // Bounds and resources may differ between architectures.
+    for (const Definition& definition : loaded != nullptr ? std::span(loaded, 1) : kernel_.definitions()) {
       definition_ = &definition;
       if (shape_.block) check_block(*shape_.block, definition.entry->bounds);
       check_cluster(definition.entry->bounds);
+      check_shared_size();
     }
     definition_ = &kernel_.definitions().front();
     if (shape_.grid) check_grid(*shape_.grid);
-    if (const auto ptx = ptx_of(kernel_)) needs_ = ptx::launch_needs(*ptx->image, *ptx->entry);
     check_cooperation();
-    check_shared();
+    check_missing_shared();
+    if (gpu_) check_gpu(loaded != nullptr);
+    // What went unchecked makes no difference to a launch that fails anyway.
+    if (has_errors(findings_))
+      std::erase_if(findings_, [](const Finding& finding) { return finding.rule == Rule::not_checked; });
     sort_findings(findings_);
     return std::move(findings_);
   }
@@ -58,7 +69,11 @@ class LaunchCheck {
 
   void check_block(Dim3 block, const LaunchBounds& bounds) {
     const std::uint32_t most = generation_of(gpu_).block_threads;
-    if (bounds.required_threads && block != *bounds.required_threads) {
+    if (definition_->entry->is_tile) {
+      if (block != Dim3())
+        report(Rule::block_size, "a Tile kernel chooses its own threads, and the launch gives " + to_string(block),
+               "launch with a block of 1");
+    } else if (bounds.required_threads && block != *bounds.required_threads) {
       const std::string required = to_string(*bounds.required_threads);
       // A block of one thread is the placeholder that __block_size__ kernels are launched with.
       if (block != Dim3()) {
@@ -80,7 +95,38 @@ class LaunchCheck {
     } else if (volume(block) > most || !is_within(block, {most, most, 64})) {
       report(Rule::block_size, fmt::format("a block has 1 to {} threads, at most 64 along z; the launch gives {}", most,
                                            to_string(block)));
+    } else {
+      check_registers(volume(block));
     }
+  }
+
+  void check_registers(std::uint64_t threads) {
+    constexpr std::uint32_t most_registers = 255;
+    const Entry& entry = *definition_->entry;
+    const std::optional<std::uint32_t> most = largest_block(*definition_, gpu_);
+    if (most && threads > *most) {
+      report(Rule::block_registers,
+             fmt::format(
+                 "with {} for each thread, a block of the build for {} has at most {} threads; the launch gives {}",
+                 counted(entry.resources.registers.value_or(0), "register"), definition_->image->code_name(), *most,
+                 threads),
+             fmt::format("use a smaller block, or compile with __launch_bounds__({})", threads));
+    } else if (!most &&
+               threads > threads_with_registers(
+                             entry.bounds.max_registers != 0 ? entry.bounds.max_registers : most_registers, gpu_)) {
+      report(Rule::not_checked, fmt::format("PTX does not show whether there are registers for {} threads", threads));
+    }
+  }
+
+  void check_gpu(bool is_served) {
+    if (find_gpu(gpu_) == nullptr)
+      report(Rule::not_checked, fmt::format("the limits of {} are not known", to_string(gpu_)));
+    if (is_served) return;
+    const bool may_be_served = may_have_unread_build(*kernel_state(kernel_).module, definition_->image->unit);
+    report(Rule::arch_unsupported,
+           fmt::format("it is built for {}, which cannot run on {}", code_names(codes_of(kernel_.definitions())),
+                       to_string(gpu_)),
+           {}, may_be_served ? Severity::warning : Severity::error);
   }
 
   void check_grid(Dim3 grid) {
@@ -124,6 +170,10 @@ class LaunchCheck {
   }
 
   void check_cooperation() {
+    if (shape_.cooperative && shape_.grid && volume(*shape_.grid) > 1)
+      report(Rule::not_checked,
+             "whether all blocks of a cooperative launch run at once depends on the model of the GPU");
+
     const TritonMetadata* metadata = definition_->image->triton.get();
     if (shape_.cooperative ||
         !((needs_ && needs_->synchronises_grid) || (metadata != nullptr && metadata->cooperative)))
@@ -138,19 +188,27 @@ class LaunchCheck {
     findings_.back().setting = Setting::shared;
   }
 
-  void check_shared() {
+  void check_shared_size() {
+    const std::uint64_t own = resources_of(*definition_).static_shared.value_or(0);
+    const std::uint64_t total = own + shape_.shared;
+    const std::string asked = own == 0
+                                  ? fmt::format("{} bytes of shared memory", total)
+                                  : fmt::format("{} static and {} dynamic bytes of shared memory", own, shape_.shared);
+    if (most_shared_ && total > *most_shared_) {
+      report(Rule::shared_size, fmt::format("the launch asks for {}; {} has at most {}", asked,
+                                            gpu_ ? to_string(gpu_) : "any GPU that runs it", *most_shared_));
+    } else if (total > default_shared_bytes && shape_.shared != 0) {
+      report(Rule::shared_opt_in, asked + " are above the default limit of 48 KiB",
+             "raise CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES first");
+    }
+  }
+
+  void check_missing_shared() {
     const TritonMetadata* metadata = definition_->image->triton.get();
     if (metadata != nullptr && shape_.shared < metadata->shared) {
       report_missing_shared(fmt::format("the kernel needs {} of dynamic shared memory, and the launch gives it {}",
                                         counted(metadata->shared, "byte"), shape_.shared),
                             Severity::error);
-    } else if (const auto most = most_shared(gpu_); most && shape_.shared > *most) {
-      report(Rule::shared_size, fmt::format("the launch asks for {} bytes of shared memory; {} has at most {}",
-                                            shape_.shared, gpu_ ? to_string(gpu_) : "any known GPU", *most));
-    } else if (shape_.shared > default_shared) {
-      report(Rule::shared_opt_in,
-             fmt::format("{} bytes of dynamic shared memory are above the default limit of 48 KiB", shape_.shared),
-             "raise CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES first");
     } else if (shape_.shared != 0 || metadata != nullptr) {
       return;
     } else if (!needs_) {
@@ -165,6 +223,8 @@ class LaunchCheck {
   const Kernel& kernel_;
   const LaunchShape& shape_;
   Arch gpu_;
+  std::optional<std::uint32_t> most_shared_ = most_shared(kernel_);
+
   const Definition* definition_ = nullptr;
   std::optional<ptx::LaunchNeeds> needs_;
   Findings findings_;

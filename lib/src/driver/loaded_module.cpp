@@ -21,7 +21,7 @@ std::string likely_cause(const Module& module, Arch gpu) {
   int release = 0;
   cuda::api().driver_version(&release);
   const Version driver{static_cast<std::uint16_t>(release / 1000), static_cast<std::uint16_t>(release % 1000 / 10)};
-  const Findings findings = lint({&module, 1}, {.cuda = driver, .gpu = gpu});
+  const Findings findings = lint({&module, 1}, {.cuda = driver, .gpus = {gpu}});
   return has_errors(findings) ? fmt::format("  likely cause: {}", findings.front().message) : "";
 }
 

@@ -1,8 +1,9 @@
 #include "formats/arch.hpp"
 
-#include <array>
+#include <algorithm>
 #include <charconv>
 
+#include "formats/gpus.hpp"
 #include "ptxsig/error.hpp"
 #include "support/text.hpp"
 
@@ -45,6 +46,16 @@ Arch Arch::parse(std::string_view text) {
   throw Error(ErrorCode::usage, fmt::format("{} is not a GPU architecture; write it like sm_90", backquoted(text)));
 }
 
+std::vector<Arch> parse_gpus(std::string_view text) {
+  std::vector<Arch> gpus;
+  for (const std::string& word : split(replaced(replaced(text, ";", ","), " ", ","), ','))
+    gpus.push_back(Arch::parse(word));
+  if (gpus.empty()) gpus.push_back(Arch::parse(text));
+  std::ranges::sort(gpus);
+  gpus.erase(std::unique(gpus.begin(), gpus.end()), gpus.end());
+  return gpus;
+}
+
 std::optional<Version> try_parse_version(std::string_view text) noexcept {
   std::string_view rest = text;
   Version version;
@@ -72,35 +83,15 @@ std::string to_string(Version version) {
 bool Code::runs_on(Arch gpu) const noexcept {
   const std::uint16_t built = current_number(target);
   const std::uint16_t running = current_number(gpu);
-  if (target.suffix == 'a') return built == running;
+  const bool is_for_jetson = kind == ImageKind::cubin && is_jetson(target);
+  if (target.suffix == 'a' || is_for_jetson) return built == running;
   if (kind == ImageKind::cubin || target.suffix == 'f') return built / 10 == running / 10 && built <= running;
-  return built <= running;
+  return target.number <= running;
 }
 
 std::string Code::name() const {
   if (kind == ImageKind::cubin) return to_string(target);
   return target ? replaced(to_string(target), "sm_", "compute_") : "compute";
-}
-
-Version first_cuda_for(Version ptx) noexcept {
-  struct Release {
-    Version ptx, cuda;
-  };
-  // From the PTX ISA's release history.
-  constexpr auto releases = std::to_array<Release>({
-      {{1, 0}, {1, 0}},  {{1, 1}, {1, 1}},  {{1, 2}, {2, 0}},  {{1, 3}, {2, 1}},  {{1, 4}, {2, 2}},  {{2, 0}, {3, 0}},
-      {{2, 1}, {3, 1}},  {{2, 2}, {3, 2}},  {{2, 3}, {4, 0}},  {{3, 0}, {4, 1}},  {{3, 1}, {5, 0}},  {{3, 2}, {5, 5}},
-      {{4, 0}, {6, 0}},  {{4, 1}, {6, 5}},  {{4, 2}, {7, 0}},  {{4, 3}, {7, 5}},  {{5, 0}, {8, 0}},  {{6, 0}, {9, 0}},
-      {{6, 1}, {9, 1}},  {{6, 2}, {9, 2}},  {{6, 3}, {10, 0}}, {{6, 4}, {10, 1}}, {{6, 5}, {10, 2}}, {{7, 0}, {11, 0}},
-      {{7, 1}, {11, 1}}, {{7, 2}, {11, 2}}, {{7, 3}, {11, 3}}, {{7, 4}, {11, 4}}, {{7, 5}, {11, 5}}, {{7, 6}, {11, 6}},
-      {{7, 7}, {11, 7}}, {{7, 8}, {11, 8}}, {{8, 0}, {12, 0}}, {{8, 1}, {12, 1}}, {{8, 2}, {12, 2}}, {{8, 3}, {12, 3}},
-      {{8, 4}, {12, 4}}, {{8, 5}, {12, 5}}, {{8, 6}, {12, 7}}, {{8, 7}, {12, 8}}, {{8, 8}, {12, 9}}, {{9, 0}, {13, 0}},
-      {{9, 1}, {13, 1}}, {{9, 2}, {13, 2}}, {{9, 3}, {13, 3}},
-  });
-  for (const Release& release : releases) {
-    if (release.ptx >= ptx) return release.cuda;
-  }
-  return {};
 }
 
 }  // namespace ptxsig

@@ -25,7 +25,4 @@ inline Code code_of(const Image& image) noexcept { return {image.kind, image.tar
 // Whether the driver, able to load both, takes `a` over `b`: a cubin over PTX, then the closest architecture.
 inline bool is_preferred(const Image& a, const Image& b) noexcept { return code_of(a) > code_of(b); }
 
-// The first CUDA release whose driver loads this PTX version; none for a version newer than the table.
-Version first_cuda_for(Version ptx) noexcept;
-
 }  // namespace ptxsig

@@ -9,8 +9,9 @@
 namespace ptxsig {
 
 Location Image::locate(std::uint64_t position) const {
-  if (!lines) return {source};
+  if (!lines) return {.file = source, .member = unit.name};
   Location location = lines->locate(source, position);
+  location.member = unit.name;
   static_cast<void>(content());  // Throws where a mapped file has changed, and the lines are wrong.
   return location;
 }

@@ -6,12 +6,10 @@
 
 #include "formats/arch.hpp"
 #include "ptxsig/kernel.hpp"
+#include "ptxsig/resources.hpp"
 
 // Questions about the several builds of one kernel.
 namespace ptxsig {
-
-// The one that the driver would load on `gpu`; null where none runs there.
-const Definition* best_for(std::span<const Definition> definitions, Arch gpu) noexcept;
 
 // Hidden parameters aside, and as far as each records them.
 bool take_same_parameters(const Definition& a, const Definition& b);

@@ -7,6 +7,7 @@
 #include "formats/ptx/parse.hpp"
 #include "formats/triton_metadata.hpp"
 #include "ptxsig/parallel.hpp"
+#include "signature/builds.hpp"
 #include "signature/state.hpp"
 #include "support/file.hpp"
 #include "support/lines.hpp"
@@ -46,8 +47,9 @@ std::vector<Image> read_images(ImageKind kind, std::string_view bytes, const std
 // A worker's space for unpacked images, which it uses again so that pages are not faulted in for each.
 class Scratch {
  public:
+  // The whole payload.
   std::string_view unpacked(const PackedImage& image) {
-    if (image.compression == binary::Compression::none) return image.payload;
+    if (image.storage.compression == Compression::none) return image.payload;
     if (image.unpacked_size >= capacity_) {
       memory_.reset();
       capacity_ = image.unpacked_size + 1;
@@ -61,6 +63,10 @@ class Scratch {
   std::unique_ptr<char[]> memory_;
   std::size_t capacity_ = 0;
 };
+
+std::string_view own_part(const PackedImage& image, std::string_view unpacked) {
+  return image.part ? unpacked.substr(image.part->begin, image.part->end - image.part->begin) : unpacked;
+}
 
 Bytes unchanged(const FileContent& file) {
   file.require_unchanged();
@@ -87,6 +93,7 @@ void read_plain(Loading& input, ImageKind kind, const LoadOptions& options) {
     image.source = input.name;
     image.content = [file = input.content] { return unchanged(file); };
     image.lines = lines;
+    image.storage.size = image.extent.end - image.extent.begin;
   }
 }
 
@@ -105,29 +112,51 @@ void open_input(Loading& input, const LoadOptions& options, bool may_lack_code) 
   });
 }
 
-void read_packed(Loading& input, std::size_t index, Scratch& scratch) {
-  const PackedImage& packed = input.packed[index];
-  const std::string name = fmt::format("{}({})", input.name, packed.member);
-  input.images[index] =
-      reading(input.content, name, [&] { return read_images(packed.kind.value(), scratch.unpacked(packed), name); });
-  for (Image& image : input.images[index]) {
-    image.source = input.name;
-    image.member = packed.member;
-    image.unit = packed.unit;
-    // Only the fatbin knows that a cubin is for a family.
-    if (image.kind == ImageKind::cubin && packed.target) image.target = packed.target;
-    image.content = [packed, file = input.content, identity = std::make_shared<const char>()]() -> Bytes {
-      const auto owner = unchanged(file).owner;
-      if (packed.compression == binary::Compression::none) return {packed.payload, owner};
-      // An image's kernels are mostly described in a row, so each thread keeps the last one that it unpacked.
-      thread_local std::pair<std::shared_ptr<const void>, Bytes> last;
-      if (last.first != identity) {
-        last = {};
-        const auto own = std::make_shared<Scratch>();
-        last = {identity, {own->unpacked(packed), own}};
-      }
-      return last.second;
-    };
+// `identity` is the same for all images of one payload.
+Bytes content_of(const PackedImage& packed, const FileContent& file, const std::shared_ptr<const void>& identity) {
+  const auto file_owner = unchanged(file).owner;
+  if (packed.storage.compression == Compression::none)
+    return {own_part(packed, packed.payload), packed.owner ? packed.owner : file_owner};
+  // An image's kernels are mostly described in a row, so each thread keeps the last one that it unpacked.
+  thread_local std::pair<std::shared_ptr<const void>, Bytes> last;
+  if (last.first != identity) {
+    last = {};
+    const auto own = std::make_shared<Scratch>();
+    last = {identity, {own->unpacked(packed), own}};
+  }
+  return {own_part(packed, last.second.view), last.second.owner};
+}
+
+void place(Image& image, const PackedImage& packed) {
+  image.member = packed.member;
+  image.unit = packed.unit;
+  image.storage = packed.storage;
+  // Only the fatbin knows that a cubin is for a family, and only the cubin may know that it is for one GPU.
+  const bool adds_nothing = packed.target.suffix == 0 && packed.target.number == image.target.number;
+  if (image.kind == ImageKind::cubin && packed.target && !adds_nothing) image.target = packed.target;
+}
+
+// Reads the image at `first`, and those after it that share its payload.
+void read_packed(Loading& input, std::size_t first, ImageFilter filter, Scratch& scratch) {
+  const auto name_of = [&](const PackedImage& packed) { return fmt::format("{}({})", input.name, packed.member); };
+  const PackedImage& lead = input.packed[first];
+  const std::string_view unpacked = reading(input.content, name_of(lead), [&] { return scratch.unpacked(lead); });
+  const std::shared_ptr<const void> identity = std::make_shared<const char>();
+  for (std::size_t i = first; i == first || (i < input.packed.size() && share_a_payload(lead, input.packed[i])); ++i) {
+    const PackedImage& packed = input.packed[i];
+    if (!packed.kind || !is_wanted(*packed.kind, filter)) continue;
+    const std::string name = name_of(packed);
+    input.images[i] =
+        reading(input.content, name, [&] { return read_images(*packed.kind, own_part(packed, unpacked), name); });
+    const bool has_lines = packed.is_whole_file && packed.kind == ImageKind::ptx;
+    const auto lines =
+        has_lines ? std::make_shared<const LineIndex>(content_of(packed, input.content, identity)) : nullptr;
+    for (Image& image : input.images[i]) {
+      place(image, packed);
+      image.source = input.name;
+      image.lines = lines;
+      image.content = [packed, file = input.content, identity] { return content_of(packed, file, identity); };
+    }
   }
 }
 
@@ -153,7 +182,9 @@ void read_all_packed(std::span<Loading> inputs, const LoadOptions& options) {
   for (Loading& input : inputs) {
     for (std::size_t i = 0; i < input.packed.size(); ++i) {
       const auto kind = input.packed[i].kind;
-      if (kind && is_wanted(*kind, options.images)) jobs.emplace_back(&input, i);
+      const bool has_job =
+          !jobs.empty() && share_a_payload(jobs.back().first->packed[jobs.back().second], input.packed[i]);
+      if (kind && is_wanted(*kind, options.images) && !has_job) jobs.emplace_back(&input, i);
     }
   }
   if (jobs.empty()) return;
@@ -161,7 +192,7 @@ void read_all_packed(std::span<Loading> inputs, const LoadOptions& options) {
   Progress progress(options, jobs.size());
   std::vector<Scratch> scratch(worker_count());
   parallel_for(jobs.size(), [&](std::size_t job, std::size_t worker) {
-    read_packed(*jobs[job].first, jobs[job].second, scratch[worker]);
+    read_packed(*jobs[job].first, jobs[job].second, options.images, scratch[worker]);
     progress.step();
   });
 }
@@ -175,8 +206,10 @@ std::shared_ptr<ModuleState> finish(Loading& input, Host host) {
   state->bytes = input.content.bytes;
   for (std::vector<Image>& images : input.images) std::ranges::move(images, std::back_inserter(state->images));
   for (const PackedImage& packed : input.packed) {
-    if (!packed.kind) state->unread.push_back({packed.member, packed.unread_reason, packed.target});
+    if (!packed.kind)
+      state->unread.push_back({packed.member, packed.unread_reason, packed.target, packed.unit, packed.storage.size});
   }
+  join_loose_builds(*state);
   log_step("{}: {}, {} unread", input.name, counted(state->images.size(), "image"), state->unread.size());
   return state;
 }

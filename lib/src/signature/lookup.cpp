@@ -102,10 +102,14 @@ std::string spelled(const Kernel& kernel) { return with_unit(to_string(kernel.si
 Error missing_error(std::span<const Module> modules, std::string_view name) {
   const std::string holder = modules.size() == 1 ? printable(modules.front().source()) + " has"
                                                  : fmt::format("the {} files have", modules.size());
-  Finding finding(Rule::kernel_missing, std::string(name),
-                  holder + (name.empty() ? " no kernels" : " no kernel " + backquoted(name)),
-                  {modules.empty() ? "" : modules.front().source()});
+  const bool has_unread =
+      std::ranges::any_of(modules, [](const Module& module) { return !module.unread_images().empty(); });
+  Finding finding(
+      Rule::kernel_missing, std::string(name),
+      holder + (has_unread ? " no readable " : " no ") + (name.empty() ? "kernels" : "kernel " + backquoted(name)),
+      {modules.empty() ? "" : modules.front().source()});
   std::vector<std::pair<std::size_t, Candidate>> nearest;
+  if (has_unread) finding.severity = Severity::warning;
   for (const Module& module : modules) {
     if (module_state(module).is_compiled) {
       finding.help = "a template has no code until it is instantiated; name it with its arguments";

@@ -49,6 +49,10 @@ std::span<const UnreadImage> Module::unread_images() const& noexcept { return st
 
 std::vector<std::string> Module::architectures() const { return architectures_of(as_definitions(images())); }
 
+std::span<const Definition> Module::definitions_at(std::size_t index) const& {
+  return state_->kernels().definitions.at(index);
+}
+
 Module Module::compiled_for(Arch gpu) const {
   if (!state_->rebuilding.compile || state_->rebuilding.gpu == gpu) return *this;
   const std::scoped_lock lock(state_->mutex);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "signature/builds.hpp"
 #include "signature/definitions.hpp"
 
 namespace ptxsig {
@@ -20,12 +21,15 @@ bool is_another_build(const std::vector<Member>& earlier, const Member& later, s
   const Unit& first = earlier.front().image->unit;
   const Unit& next = later.image->unit;
   if (!is_alike(earlier.front(), later)) return false;
-  if (first.is_relocatable != next.is_relocatable) return true;  // The linker's input and its result.
+  if (first.is_relocatable != next.is_relocatable && first.zip_member == next.zip_member)
+    return true;  // The linker's input and its result.
   if (item_of(earlier.front()).linkage == Linkage::internal || item_of(later).linkage == Linkage::internal)
     return false;
   // C++ allows one definition for a name and its types, and so does the linker for any symbol. The members of an
-  // archive need never meet, unless they are for different GPUs.
-  if (item_of(later).symbol.starts_with("_Z") || (first.name.empty() && next.name.empty())) return true;
+  // archive or a zip file need never meet, unless they are for different GPUs.
+  const bool are_in_one_program = first.name == first.zip_member && next.name == first.name;
+  if (first.zip_member == next.zip_member && (item_of(later).symbol.starts_with("_Z") || are_in_one_program))
+    return true;
   return std::ranges::none_of(earlier,
                               [&](const Member& m) { return std::ranges::count(later_codes, code_of(*m.image)) != 0; });
 }
@@ -70,16 +74,13 @@ void fill_with(SymbolTable<Member>& table, std::span<const Image> images, std::v
   std::size_t most_in_one_image = 0;
   for (const Image& image : images) most_in_one_image = std::max(most_in_one_image, (image.*items).size());
   table.by_symbol.reserve(most_in_one_image);
-  while (!images.empty()) {
-    const auto is_in_unit = [&](const Image& image) { return image.unit.number == images.front().unit.number; };
-    const std::span<const Image> unit(images.begin(), std::ranges::find_if_not(images, is_in_unit));
+  for (const std::span<const Image> unit : units_of(images)) {
     const std::vector<Code> codes = codes_of(unit);
     for (const Image& image : unit) {
       for (const Item& item : image.*items) {
         if (is_wanted(item)) add(table, Member{&image, &item}, codes);
       }
     }
-    images = images.subspan(unit.size());
   }
   name_units(table);
   std::vector<std::string_view> symbols;

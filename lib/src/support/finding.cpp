@@ -4,6 +4,7 @@
 #include <array>
 #include <tuple>
 
+#include "support/hash.hpp"
 #include "support/text.hpp"
 
 namespace ptxsig {
@@ -65,8 +66,16 @@ std::string_view to_string(Severity severity) noexcept {
 }
 
 std::string to_string(const Location& location) {
-  const std::string file = printable(location.file);
+  const std::string file =
+      printable(location.member.empty() ? location.file : fmt::format("{}({})", location.file, location.member));
   return location.line == 0 ? file : fmt::format("{}:{}:{}", file, location.line, location.column);
+}
+
+std::string fingerprint(const Finding& finding) {
+  // A whole module's finding has nothing else to tell it from another.
+  const std::string& what = finding.kernel.empty() ? finding.message : finding.kernel;
+  return hash_of(fmt::format("{}\n{}\n{}\n{}\n{}", info(finding.rule).name, finding.location.member, what,
+                             finding.param.value_or(SIZE_MAX), finding.cause));
 }
 
 std::string to_string(const Finding& finding, bool colour) {

@@ -33,6 +33,7 @@ Toolkit toolkit_in(const std::vector<std::string>& parts) {
   };
   for (const std::string& root : parts) {
     keep_first(toolkit.nvcc, find_files(root, "bin/nvcc"));
+    keep_first(toolkit.ptxas, find_files(root, "bin/ptxas"));
     for (const char* pattern :
          {"lib64/libnvrtc.so.[0-9]*", "lib/libnvrtc.so.[0-9]*", "lib/*-linux-gnu/libnvrtc.so.[0-9]*"}) {
       keep_first(toolkit.nvrtc, find_files(root, pattern));

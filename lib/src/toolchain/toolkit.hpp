@@ -10,6 +10,7 @@ namespace ptxsig {
 // A CUDA installation. Any part may be missing, as pip's wheels come one by one.
 struct Toolkit {
   std::string nvcc;
+  std::string ptxas;
   std::string nvrtc;
   std::vector<std::string> include_folders;
   Version header_version;

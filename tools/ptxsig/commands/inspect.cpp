@@ -11,16 +11,63 @@
 // ptxsig inspect: chooses the kernels to list.
 namespace ptxsig::command {
 
+namespace {
+
+void refuse_clashes(const Options& options) {
+  if (options.summary && (options.resources || !options.match.empty() || !options.request.kernel.empty() ||
+                          options.images != ImageFilter::all))
+    throw Error(ErrorCode::usage,
+                "--summary is about all the code, so it goes with none of --resources, --match, -k and --images");
+  if (options.sort && (!options.resources || options.format == "json"))
+    throw Error(ErrorCode::usage, "--sort orders the table of --resources");
+}
+
+std::vector<Kernel> chosen_kernels(const Module& module, const Options& options) {
+  const std::string& name = options.request.kernel;
+  if (options.match.empty()) return name.empty() ? module.kernels() : module.find(name);
+  std::vector<Kernel> kernels;
+  if (!name.empty()) {
+    kernels = module.find(name);
+    std::erase_if(kernels, [&](const Kernel& kernel) { return !matches_glob(options.match, kernel.name()); });
+    return kernels;
+  }
+  for (std::size_t i = 0; i < module.kernel_count(); ++i) {
+    if (matches_glob(options.match, source_name(module.definitions_at(i).front().entry->symbol)))
+      kernels.push_back(module.kernel_at(i));
+  }
+  return kernels;
+}
+
+[[noreturn]] void refuse_missing(std::span<const Module> modules, const Options& options) {
+  const std::string& name = options.request.kernel;
+  if (!options.match.empty()) {
+    throw Error(ErrorCode::kernel_missing, {Finding(Rule::kernel_missing, options.match,
+                                                    "no kernel's whole name matches " + backquoted(options.match))});
+  }
+  if (modules.size() == 1) static_cast<void>(modules.front().kernel(name));  // Throws, listing the nearest names.
+  throw Error(ErrorCode::kernel_missing,
+              {Finding(Rule::kernel_missing, name,
+                       fmt::format("none of the {} files has a kernel {}", modules.size(), backquoted(name)))});
+}
+
+}  // namespace
+
 int inspect(const Options& options) {
+  refuse_clashes(options);
   const Inputs& inputs = load_files(options);
   const std::span<const Module> modules = inputs.modules;
-  const std::string& name = options.request.kernel;
+  if (options.summary) {
+    print_summary(modules, options);
+    print_remarks(gaps_in(inputs));
+    return fine;
+  }
+  const bool chooses = !options.request.kernel.empty() || !options.match.empty();
   const std::optional<Source> source = read_sources(modules, options.request);
   std::vector<Listed> listing;
   for (const Module& module : modules) {
     Listed& listed = listing.emplace_back(Listed{&module, source ? &*source : nullptr, std::nullopt});
-    if (name.empty() && !source) continue;
-    std::vector<Kernel>& kernels = listed.kernels.emplace(name.empty() ? module.kernels() : module.find(name));
+    if (!chooses && !source) continue;
+    std::vector<Kernel>& kernels = listed.kernels.emplace(chosen_kernels(module, options));
     if (!source) continue;
     for (const Kernel& whole : std::exchange(kernels, {})) {
       for (const Kernel& part : source->variants(whole)) kernels.push_back(source->refine(part));
@@ -30,15 +77,18 @@ int inspect(const Options& options) {
       for (const Variable& variable : image.variables) static_cast<void>(listed.type_of({&image, &variable}));
     }
   }
-  if (!name.empty() && std::ranges::all_of(listing, [](const Listed& listed) { return listed.kernels->empty(); })) {
-    if (modules.size() == 1) static_cast<void>(modules.front().kernel(name));  // Throws, listing the nearest names.
-    throw Error(ErrorCode::kernel_missing,
-                {Finding(Rule::kernel_missing, name,
-                         fmt::format("none of the {} files has a kernel {}", modules.size(), backquoted(name)))});
+  if (chooses && std::ranges::all_of(listing, [](const Listed& listed) { return listed.kernels->empty(); }))
+    refuse_missing(modules, options);
+  if (options.format == "json") {
+    print_listing_json(listing, options);
+  } else if (options.resources) {
+    print_resources(listing, options);
+    for (const Module& module : modules) print_remarks(unread_findings(module));
+  } else {
+    print_listing_text(listing, options);
   }
-  (options.format == "json" ? print_listing_json : print_listing_text)(listing, options);
   print_remarks(inputs.passed_over);
-  if (source) print_remarks(name.empty() ? source->coverage() : source->doubts());
+  if (source) print_remarks(chooses ? source->doubts() : source->coverage());
   return fine;
 }
 

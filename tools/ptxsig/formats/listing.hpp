@@ -21,5 +21,7 @@ struct Listed {
 
 void print_listing_text(std::span<const Listed> listing, const Options& options);
 void print_listing_json(std::span<const Listed> listing, const Options& options);
+void print_resources(std::span<const Listed> listing, const Options& options);
+void print_summary(std::span<const Module> modules, const Options& options);
 
 }  // namespace ptxsig::command

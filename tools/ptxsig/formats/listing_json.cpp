@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <array>
 #include <unordered_map>
+#include <utility>
 
 #include "formats/listing.hpp"
 #include "formats/type_json.hpp"
 #include "ptxsig/json.hpp"
 #include "ptxsig/parallel.hpp"
+#include "ptxsig/resources.hpp"
 #include "terminal.hpp"
 
 namespace ptxsig::command {
@@ -68,6 +70,7 @@ class PieceWriter {
     json_.line(2).begin_object().field("symbol", signature.symbol).field("name", signature.name);
     json_.key("linkage").literal(to_string(piece.entry->linkage)).field("size", signature.size);
     write_bounds(json_, signature.bounds);
+    write_resources(definition);
     write_params(json_.key("params"), signature.params);
     if (signature.convention != Convention::cuda) write_convention(signature, *piece.image);
     if (!signature.hidden_params.empty()) write_params(json_.key("hidden_params"), signature.hidden_params);
@@ -79,6 +82,26 @@ class PieceWriter {
       }
       json_.end_array();
     }
+    json_.end_object();
+  }
+
+  void write_resources(const Definition& definition) {
+    // Where they need a second reading of the image, it is one for all its kernels.
+    if (!definition.entry->resources.static_shared &&
+        std::exchange(measured_image_, definition.image) != definition.image)
+      measured_ = resources_of(*definition.image);
+    const Resources& resources =
+        definition.entry->resources.static_shared
+            ? definition.entry->resources
+            : measured_[static_cast<std::size_t>(definition.entry - definition.image->entries.data())];
+    json_.field_if_set("tile", definition.entry->is_tile)
+        .key("resources")
+        .begin_object()
+        .field("static_shared", resources.static_shared);
+    if (resources.registers) json_.field("registers", resources.registers);
+    if (resources.local) json_.field("local", resources.local);
+    if (resources.stack) json_.field("stack", resources.stack);
+    if (const auto threads = largest_block(definition, gpu_)) json_.field("largest_block", threads);
     json_.end_object();
   }
 
@@ -138,6 +161,8 @@ class PieceWriter {
   Arch gpu_;
   Host host_;
   JsonWriter json_;
+  const Image* measured_image_ = nullptr;
+  std::vector<Resources> measured_;
   std::array<WrittenType, 251> hosts_;
 };
 

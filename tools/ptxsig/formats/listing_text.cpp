@@ -35,6 +35,7 @@ std::string facts_of(const Kernel& kernel, bool shows_architectures) {
   const auto size = kernel.signature().size;
   std::string facts = size ? counted(*size, "byte") : "size depends on the GPU";
   if (kernel.params().empty() && size == 0U) facts = "no parameters";
+  if (kernel.definitions().front().entry->is_tile) facts += ", a Tile kernel";
   if (bounds.required_threads) facts += ", blocks of " + to_string(*bounds.required_threads);
   if (bounds.max_threads) facts += ", at most " + counted(volume(*bounds.max_threads), "thread");
   if (bounds.cluster) facts += ", clusters of " + to_string(*bounds.cluster);
@@ -151,7 +152,8 @@ void append_stretch(std::string& text, const Stretch& stretch, const Options& op
     for (const Kernel& kernel : whole.variants())
       append_kernel(text, kernel.on(options.request.gpu), module.images().size() > 1, width);
   }
-  if (stretch.last == stretch.count && options.request.kernel.empty()) append_variables(text, *stretch.listed, width);
+  if (stretch.last == stretch.count && options.request.kernel.empty() && options.match.empty())
+    append_variables(text, *stretch.listed, width);
 }
 
 }  // namespace
@@ -162,7 +164,7 @@ void print_listing_text(std::span<const Listed> listing, const Options& options)
   std::size_t filled = 0;
   for (const Listed& listed : listing) {
     const std::size_t count = listed.kernels ? listed.kernels->size() : listed.module->kernel_count();
-    if (count == 0 && !options.request.kernel.empty()) continue;
+    if (count == 0 && (!options.request.kernel.empty() || !options.match.empty())) continue;
     for (std::size_t first = 0; first == 0 || first < count; first += job_size) {
       if (filled >= job_size) {
         jobs.emplace_back();

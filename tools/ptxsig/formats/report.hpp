@@ -15,6 +15,7 @@ struct Report {
   std::string subject{};  // The file that stands for findings with no location.
   Severity fail_on = Severity::error;
   const CheckReport* coverage = nullptr;
+  bool has_unchecked_instructions = false;
 
   [[nodiscard]] bool is_failure(const Finding& finding) const { return finding.severity <= fail_on; }
 };

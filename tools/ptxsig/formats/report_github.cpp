@@ -25,7 +25,8 @@ std::string report_github(const Report& report) {
     }
     text += fmt::format("::{} ", finding.severity == Severity::note ? "notice" : to_string(finding.severity));
     if (!location.file.empty()) text += fmt::format("file={},", as_property(location.file));
-    if (location.line != 0) text += fmt::format("line={},col={},", location.line, location.column);
+    if (location.line != 0 && location.member.empty())
+      text += fmt::format("line={},col={},", location.line, location.column);
     const std::string whole = to_string(finding);
     text += fmt::format("title={}::{}\n", info(finding.rule).name,
                         as_data(trimmed(std::string_view(whole).substr(whole.find(": ") + 2))));

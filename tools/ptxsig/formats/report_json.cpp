@@ -10,7 +10,10 @@ void write_location(JsonWriter& json, const Location& location) {
     json.null();
     return;
   }
-  json.begin_object().field("file", location.file).field_or_null("line", location.line);
+  json.begin_object()
+      .field("file", location.file)
+      .field_if_set("member", location.member)
+      .field_or_null("line", location.line);
   json.field_or_null("column", location.column).end_object();
 }
 
@@ -21,7 +24,7 @@ std::string report_json(const Report& report) {
   json.begin_object().field("schema", 1);
   if (report.coverage != nullptr)
     json.field("checked", report.coverage->checked).array_field("undeclared", report.coverage->undeclared);
-  json.key("findings").begin_array();
+  json.field_if_set("unchecked_instructions", report.has_unchecked_instructions).key("findings").begin_array();
   for (const Finding& finding : report.findings) {
     json.line(2).begin_object().field("rule", info(finding.rule).name).field("severity", to_string(finding.severity));
     json.field_or_null("kernel", finding.kernel).field("param", finding.param).field("message", finding.message);

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "formats/report.hpp"
 #include "ptxsig/text.hpp"
@@ -14,10 +15,14 @@ std::string as_xml(std::string_view text) {
                   "&quot;");
 }
 
-std::string test_case(const Finding& finding, const Report& report) {
+// GitLab keeps only one of the cases that have the same name.
+std::string test_case(const Finding& finding, const Report& report, std::map<std::string, std::size_t>& uses) {
   std::string name(info(finding.rule).name);
   if (!finding.kernel.empty()) name += ": " + finding.kernel;
   if (finding.param) name += fmt::format(", argument {}", *finding.param + 1);
+  if (!finding.location.member.empty()) name += " in " + finding.location.member;
+  name = printable(name);
+  if (const std::size_t use = ++uses[name]; use > 1) name += fmt::format(" #{}", use);
   const std::string details = as_xml(to_string(finding));
   const std::string body =
       report.is_failure(finding)
@@ -26,7 +31,7 @@ std::string test_case(const Finding& finding, const Report& report) {
           : fmt::format("<system-out>{}</system-out>", details);
   return fmt::format("    <testcase classname=\"{}\" name=\"{}\">{}</testcase>\n",
                      as_xml(printable(finding.location.file.empty() ? report.subject : finding.location.file)),
-                     as_xml(printable(name)), body);
+                     as_xml(name), body);
 }
 
 }  // namespace
@@ -41,7 +46,8 @@ std::string report_junit(const Report& report) {
       report.command);
   text += fmt::format("    <testcase classname=\"ptxsig\" name=\"{}\"><system-out>{}</system-out></testcase>\n",
                       report.command, as_xml(printable(report.summary)));
-  for (const Finding& finding : report.findings) text += test_case(finding, report);
+  std::map<std::string, std::size_t> uses;
+  for (const Finding& finding : report.findings) text += test_case(finding, report, uses);
   return text + "  </testsuite>\n</testsuites>\n";
 }
 

@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <map>
+
 #include "formats/report.hpp"
 #include "ptxsig/json_writer.hpp"
 #include "ptxsig/text.hpp"
@@ -34,13 +37,17 @@ void write_physical_location(JsonWriter& json, const Location& location) {
       .begin_object()
       .field("uri", uri_of(location.file))
       .end_object();
-  if (location.line != 0) {
-    json.key("region")
-        .begin_object()
-        .field("startLine", location.line)
-        .field("startColumn", location.column)
-        .end_object();
-  }
+  // GitHub needs a whole region, also in a file that has no lines.
+  const bool has_line = location.line != 0 && location.member.empty();
+  const std::uint32_t line = has_line ? location.line : 1;
+  const std::uint32_t column = has_line ? std::max(location.column, 1U) : 1;
+  json.key("region")
+      .begin_object()
+      .field("startLine", line)
+      .field("startColumn", column)
+      .field("endLine", line)
+      .field("endColumn", column + 1)
+      .end_object();
   json.end_object();
 }
 
@@ -52,12 +59,20 @@ void write_rule(JsonWriter& json, const RuleInfo& rule) {
   json.key("defaultConfiguration").begin_object().field("level", to_string(rule.severity)).end_object().end_object();
 }
 
-void write_result(JsonWriter& json, const Finding& finding, const Report& report) {
+void write_result(JsonWriter& json, const Finding& finding, const Report& report,
+                  std::map<std::string, std::size_t>& uses) {
   json.begin_object().field("ruleId", info(finding.rule).name).field("ruleIndex", static_cast<int>(finding.rule));
   json.field("level", to_string(finding.severity));
-  write_text(json, "message",
-             message_text(finding.help.empty() ? finding.message
-                                               : fmt::format("{}\nhelp: {}", finding.message, finding.help)));
+  std::string message = finding.message;
+  if (!finding.location.member.empty()) message += "\nin " + finding.location.member;
+  if (!finding.help.empty()) message += "\nhelp: " + finding.help;
+  write_text(json, "message", message_text(message));
+  // The one that GitHub reads, in its form: a hash, and which occurrence of it in the file this is.
+  const std::string hash = fingerprint(finding).substr(0, 16);
+  json.key("partialFingerprints")
+      .begin_object()
+      .field("primaryLocationLineHash", fmt::format("{}:{}", hash, ++uses[hash + finding.location.file]))
+      .end_object();
   json.key("locations").begin_array().begin_object();
   write_physical_location(json, finding.location.file.empty() ? Location{report.subject} : finding.location);
   json.end_object().end_array().key("relatedLocations").begin_array();
@@ -80,7 +95,8 @@ std::string report_sarif(const Report& report) {
   json.field("name", "ptxsig").field("version", PTXSIG_VERSION).key("rules").begin_array();
   for (const RuleInfo& rule : ptxsig::rules()) write_rule(json.line(2), rule);
   json.closing_line(0).end_array().end_object().end_object().key("results").begin_array();
-  for (const Finding& finding : report.findings) write_result(json.line(2), finding, report);
+  std::map<std::string, std::size_t> uses;
+  for (const Finding& finding : report.findings) write_result(json.line(2), finding, report, uses);
   return std::string(json.closing_line(0).end_array().end_object().end_array().end_object().closing_line(0).text());
 }
 

@@ -4,6 +4,8 @@
 
 #include "checks/diff/diff_contracts.hpp"
 #include "checks/diff/old_side.hpp"
+#include "checks/unread.hpp"
+#include "ptxsig/error.hpp"
 #include "ptxsig/parallel.hpp"
 #include "support/folders.hpp"
 
@@ -27,7 +29,10 @@ std::string new_folder(const OldSide& old, std::span<const Input> next) {
 }  // namespace
 
 Snapshot snapshot(const Inputs& inputs, const std::string& lock_path, const Request& request) {
-  return snapshot_in(folder_of(lock_path), inputs, request);
+  Snapshot result = snapshot_in(folder_of(lock_path), inputs, request);
+  if (result.contract.kernel_count() != 0 || !has_unread_images(inputs.modules)) return result;
+  const Finding& unread = *std::ranges::find(result.gaps, Rule::image_unread, &Finding::rule);
+  throw Error(ErrorCode::unknown_layout, "the lock file would guard no kernel: " + unread.message, unread.location);
 }
 
 DiffReport diff(const Input& old, std::span<const Input> next, const Request& request, const LoadOptions& load) {
@@ -36,17 +41,21 @@ DiffReport diff(const Input& old, std::span<const Input> next, const Request& re
   std::optional<Snapshot> after;
   Findings old_gaps;
   std::string compiler;
+  std::vector<Module> new_modules;
+
   parallel_for(2, [&](std::size_t side, std::size_t /*worker*/) {
     if (side == 0) {
       before = old_side.contract({load.images, load.host, load.map_files}, request.options.compile, old_gaps);
     } else {
       const Inputs inputs = load_inputs(next, load, request.options.compile);
       compiler = inputs.compiler;
+      new_modules = inputs.modules;
       after = snapshot_in(new_folder(old_side, next), inputs, request);
     }
   });
 
   auto [findings, blind_spots] = diff_contracts(contract_data(before.value()), contract_data(after.value().contract));
+  doubt_what_is_missing(findings, new_modules);
   // What the old side passed over can break no caller that is known, so it fails no gate.
   for (Finding& gap : old_gaps) gap.severity = Severity::note;
   append(findings, std::move(old_gaps));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/releases.hpp"
 #include "support/text.hpp"
 
 namespace ptxsig {
@@ -48,12 +49,11 @@ Findings diff_targets(const ModuleContract& was, const ModuleContract& is, const
         fmt::format("{}: the address size was {} and is now {}", where.file, was.address_size, is.address_size), where);
   }
   if (was.version && is.version > was.version) {
-    const Version cuda = first_cuda_for(is.version);
-    findings.emplace_back(Rule::version_raised, "",
-                          fmt::format("{}: the PTX version was {} and is now {}{}", where.file, to_string(was.version),
-                                      to_string(is.version),
-                                      cuda ? fmt::format(", which needs a driver for CUDA {}", to_string(cuda)) : ""),
-                          where);
+    findings.emplace_back(
+        Rule::version_raised, "",
+        fmt::format("{}: the PTX version was {} and is now {}, which needs a driver for CUDA {}", where.file,
+                    to_string(was.version), to_string(is.version), to_string(first_cuda_for(is.version))),
+        where);
   }
   return findings;
 }

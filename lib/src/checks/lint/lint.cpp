@@ -1,85 +1,27 @@
 #include "checks/lint/lint.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "checks/unread.hpp"
+#include "formats/gpus.hpp"
+#include "formats/releases.hpp"
+#include "ptxsig/error.hpp"
+#include "ptxsig/parallel.hpp"
+#include "signature/builds.hpp"
 #include "signature/definitions.hpp"
-#include "signature/state.hpp"
 #include "support/text.hpp"
 
 namespace ptxsig {
 namespace {
 
-Location module_location(const Module& module) {
-  return module.images().empty() ? Location{module.source()}
-                                 : module.images().front().locate(module.images().front().extent.begin);
-}
-
-// Why a driver of this release cannot load the image; empty where it can.
-std::string why_too_new(const Image& image, Version cuda) {
-  if (image.kind == ImageKind::cubin) {
-    // Cubins are compatible within a major release.
-    if (image.toolkit.major_number <= cuda.major_number) return {};
-    return fmt::format("a cubin from CUDA {} needs a driver for CUDA {}.0", to_string(image.toolkit),
-                       image.toolkit.major_number);
-  }
-  const Version needed = image.version ? first_cuda_for(image.version) : cuda;
-  if (needed && needed <= cuda) return {};
-  // Since CUDA 11, PTX x.y has come with CUDA (x + 4).y, or a release or so later.
-  const Version expected{static_cast<std::uint16_t>(image.version.major_number + 4), image.version.minor_number};
-  if (!needed && expected <= cuda) return {};
-  return fmt::format("PTX {} needs a driver for CUDA {}", to_string(image.version),
-                     to_string(needed ? needed : expected));
-}
-
-void lint_versions(const Module& module, const LintOptions& options, Findings& findings) {
-  std::map<std::uint32_t, bool> unit_has_cubin;
-  for (const Image& image : module.images()) {
-    if (image.kind == ImageKind::cubin && (!options.gpu || image.runs_on(options.gpu)))
-      unit_has_cubin[image.unit.number] = true;
-  }
-  std::vector<std::pair<std::string, bool>> reported;
-  for (const Image& image : module.images()) {
-    const bool is_fallback = image.kind == ImageKind::ptx && unit_has_cubin.contains(image.unit.number);
-    const std::pair problem{why_too_new(image, options.cuda), is_fallback};
-    if (problem.first.empty() || (is_fallback && options.gpu) || std::ranges::count(reported, problem) != 0) continue;
-    reported.push_back(problem);
-    Finding& finding = findings.emplace_back(
-        Rule::version_too_new, "", fmt::format("{} or later, not {}", problem.first, to_string(options.cuda)),
-        image.locate(image.extent.begin), fmt::format("build it with CUDA {} or older", to_string(options.cuda)));
-    if (is_fallback) finding.severity = Severity::warning;
-  }
-}
-
-void lint_architectures(const Module& module, Arch gpu, Findings& findings) {
-  const std::string help = fmt::format("add -gencode arch=compute_{0},code=sm_{0}", gpu.number);
-  const auto runs = [&](const Image& image) { return image.runs_on(gpu); };
-  if (!module.images().empty() && std::ranges::none_of(module.images(), runs)) {
-    findings.emplace_back(Rule::arch_unsupported, "",
-                          fmt::format("{} is built for {}, which cannot run on {}", module.source(),
-                                      code_names(codes_of(module.images())), to_string(gpu)),
-                          module_location(module), help);
-    return;
-  }
-  for (std::size_t i = 0; i < module.kernel_count(); ++i) {
-    const std::span<const Definition> definitions = module_state(module).kernels().definitions[i];
-    if (best_for(definitions, gpu) != nullptr) continue;
-    const std::string name = source_name(definitions.front().entry->symbol);
-    findings.emplace_back(Rule::arch_unsupported, name,
-                          fmt::format("{} is built for {}, which cannot run on {}", shown_name(name),
-                                      code_names(codes_of(definitions)), to_string(gpu)),
-                          definitions.front().location(), help);
-  }
-}
-
 void lint_agreement(std::span<const Definition> definitions, Findings& findings) {
   const auto groups = group_by_parameters(definitions);
   if (groups.size() == 1) return;
-  const Definition& first = groups.front().front();
-  const std::string name = source_name(first.entry->symbol);
   const std::string builds = joined(groups, " and ", [](const auto& group) { return code_names(codes_of(group)); });
-  Finding& finding = findings.emplace_back(
-      Rule::images_disagree, name, fmt::format("{}: the parameters differ between {}", shown_name(name), builds),
-      first.location(), "keep parameter types independent of __CUDA_ARCH__");
+  Finding& finding = findings.emplace_back(kernel_finding(Rule::images_disagree, groups.front().front(),
+                                                          "the parameters differ between " + builds,
+                                                          "keep parameter types independent of __CUDA_ARCH__"));
   const auto spell = [](const DeclaredParam& param) {
     return param.type.name.empty() ? counted(param.size, "byte") : to_string(param, param.align);
   };
@@ -89,28 +31,117 @@ void lint_agreement(std::span<const Definition> definitions, Findings& findings)
   }
 }
 
+void lint_options(const LintOptions& options, Findings& findings) {
+  if (options.no_jit && options.gpus.empty())
+    throw Error(ErrorCode::usage, "whether PTX must be compiled depends on the GPU\n  help: name the GPUs", {},
+                Setting::gpu);
+  const auto is_too_new = [&](Arch gpu) { return options.cuda && first_cuda_for(gpu) > options.cuda; };
+  for (const Arch gpu : options.gpus) {
+    if (find_gpu(gpu) == nullptr) {
+      findings.emplace_back(
+          Rule::not_checked, "",
+          fmt::format("{} is no known GPU; what runs on it is inferred from its number", to_string(gpu)));
+    }
+    if (!is_too_new(gpu)) continue;
+    // In a list, the driver is that of the older GPUs.
+    const bool is_fatal = std::ranges::all_of(options.gpus, is_too_new);
+    findings.emplace_back(is_fatal ? Rule::version_too_new : Rule::not_checked, "",
+                          fmt::format("{} needs a driver for CUDA {} or later, not {}; it was checked with that one",
+                                      to_string(gpu), to_string(first_cuda_for(gpu)), to_string(options.cuda)));
+  }
+}
+
+void lint_images(std::span<const Module> modules, const LintOptions& options, Findings& findings) {
+  std::vector<std::pair<const Image*, const Image*>> images;
+  for (const Module& module : modules) {
+    const Image* previous = nullptr;
+    for (const Image& image : module.images()) images.emplace_back(&image, std::exchange(previous, &image));
+  }
+  std::vector<Findings> found(images.size());
+  parallel_for(images.size(), [&](std::size_t i, std::size_t /*worker*/) {
+    lint_image(*images[i].first, images[i].second, options, found[i]);
+  });
+  for (Findings& each : found) append(findings, std::move(each));
+}
+
+// Not what has been linked already, nor the result of that, nor a zip file's separate programs.
+std::vector<LinkInput> link_inputs(std::span<const Module> modules) {
+  std::vector<LinkInput> inputs;
+  std::size_t count = 0;
+  for (const Module& module : modules) {
+    const auto is_relocatable = [](const Image& image) { return image.unit.is_relocatable; };
+    const bool has_relocatable = std::ranges::any_of(module.images(), is_relocatable);
+    const bool is_all_relocatable = std::ranges::all_of(module.images(), is_relocatable);
+    for (const std::span<const Image> images : units_of(module.images())) {
+      const Unit& unit = images.front().unit;
+      if ((unit.is_in_program && !is_all_relocatable) || (has_relocatable && !unit.is_relocatable && !unit.is_loose))
+        continue;
+      for (const Image& image : images) inputs.push_back({&image, count});
+      ++count;
+    }
+  }
+  return inputs;
+}
+
+void lint_emptiness(const Module& module, Findings& findings) {
+  const std::span<const Image> images = module.images();
+  if (!module.unread_images().empty() ||
+      std::ranges::any_of(images, [](const Image& image) { return !image.entries.empty(); }))
+    return;
+  findings.emplace_back(Rule::no_kernels, "", module.source() + " has no kernels",
+                        images.empty() ? Location{module.source()} : images.front().locate(images.front().extent.begin),
+                        "a template kernel has no code until it is instantiated");
+}
+
 }  // namespace
+
+std::vector<const Image*> images_serving(const Module& module, Arch gpu) {
+  std::vector<const Image*> serving;
+  for (const std::span<const Image> unit : units_of(module.images())) {
+    const std::vector<Definition> all = as_definitions(unit);
+    const Definition* best = best_for(all, gpu);
+    for (const Image& image : unit) {
+      if (best != nullptr && code_of(image) == code_of(*best->image)) serving.push_back(&image);
+    }
+  }
+  return serving;
+}
+
+Finding kernel_finding(Rule rule, const Definition& definition, std::string cause, std::string help) {
+  const std::string name = source_name(definition.entry->symbol);
+  Finding finding(rule, name, fmt::format("{}: {}", shown_name(name), cause), definition.location(), std::move(help));
+  finding.cause = std::move(cause);
+  return finding;
+}
 
 Findings lint(std::span<const Module> modules, const LintOptions& options) {
   Findings findings;
+  lint_options(options, findings);
+  lint_images(modules, options, findings);
   for (const Module& module : modules) {
     append(findings, unread_findings(module));
-    for (const Image& image : module.images()) lint_image(image, &image == module.images().data(), options, findings);
-    if (options.cuda) lint_versions(module, options, findings);
-    if (options.gpu) lint_architectures(module, options.gpu, findings);
-    for (std::size_t i = 0; module.images().size() > 1 && i < module.kernel_count(); ++i)
-      lint_agreement(module_state(module).kernels().definitions[i], findings);
     // A module of variables or device functions alone is normal among those to be linked.
-    const bool has_kernels =
-        std::ranges::any_of(module.images(), [](const Image& image) { return !image.entries.empty(); });
-    const bool is_linked = options.link && modules.size() > 1;
-    if (!has_kernels && !is_linked && module.unread_images().empty()) {
-      findings.emplace_back(Rule::no_kernels, "", module.source() + " has no kernels", module_location(module),
-                            "a template kernel has no code until it is instantiated");
-    }
-    module.require_unchanged();
+    if (!options.link || modules.size() == 1) lint_emptiness(module, findings);
   }
-  if (options.link) lint_link(modules, findings);
+
+  const std::vector<Module> wholes = with_builds_joined(modules);
+  for (const Module& module : wholes) {
+    if (options.cuda) lint_driver(module, options, findings);
+    if (module.images().size() < 2 && options.gpus.empty()) continue;
+    const std::vector<std::vector<Definition>> kernels = builds_by_kernel(module);
+    lint_gpus(module, kernels, options, findings);
+    for (const std::vector<Definition>& definitions : kernels) lint_agreement(definitions, findings);
+  }
+  if (options.link) {
+    const std::vector<LinkInput> inputs = link_inputs(wholes);
+    lint_variable_links(inputs, findings);
+    lint_function_links(inputs, findings);
+    doubt_what_is_missing(findings, modules);
+  } else {
+    lint_unlinked_calls(wholes, findings);
+  }
+  if (options.assemble) lint_instructions(wholes, options, findings);
+  for (const Module& module : modules) module.require_unchanged();
   sort_findings(findings);
   return findings;
 }

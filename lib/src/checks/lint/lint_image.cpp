@@ -31,7 +31,11 @@ std::string largest_params(const Entry& entry) {
 void lint_param_space(const Image& image, const Entry& entry, const LintOptions& options, Findings& findings) {
   const std::uint32_t size = size_from_zero(entry.params);
   const std::uint32_t large_space = generation_of({}).parameter_bytes;
-  std::uint32_t limit = generation_of(options.gpu ? options.gpu : image.target).parameter_bytes;
+  Arch oldest;
+  for (const Arch gpu : options.gpus) {
+    if (image.runs_on(gpu) && (!oldest || gpu < oldest)) oldest = gpu;
+  }
+  std::uint32_t limit = generation_of(oldest ? oldest : image.target).parameter_bytes;
   if (image.version && image.version < first_with_large_space) limit = std::min(limit, small_parameter_space);
   const bool is_undocumented = limit == small_parameter_space && size > documented_space;
   if (size <= limit && !is_undocumented) return;
@@ -121,13 +125,14 @@ void lint_text(const Image& image, bool is_first_module, Findings& findings) {
 
 }  // namespace
 
-void lint_image(const Image& image, bool is_first_module, const LintOptions& options, Findings& findings) {
+void lint_image(const Image& image, const Image* previous, const LintOptions& options, Findings& findings) {
   if (image.address_size == 32) {
     findings.emplace_back(Rule::address_size, "", "the module has .address_size 32, which the driver refuses",
                           image.locate(image.extent.begin), "compile it with -m64");
   }
   if (image.kind != ImageKind::ptx) return;
-  lint_text(image, is_first_module, findings);
+  lint_text(image, previous == nullptr || previous->lines != image.lines, findings);
+  lint_declarations(image, findings);
   for (const Entry& entry : image.entries) {
     lint_param_space(image, entry, options, findings);
     lint_param_forms(image, entry, findings);

@@ -5,15 +5,15 @@
 
 #include "formats/binary/fatbin.hpp"
 
-// Tells formats apart, and finds the images inside archives, objects and fatbins.
+// Tells formats apart, and finds the images inside zip files, archives, programs, objects and fatbins.
 namespace ptxsig::binary {
 
-enum class Format : std::uint8_t { text, cubin, fatbin, host_elf, archive };
+enum class Format : std::uint8_t { text, cubin, fatbin, host_elf, pe, coff, archive, zip };
 
-// By content. Known forms that cannot be read, such as a Windows DLL, are refused by name.
+// By content. Known forms that cannot be read, such as LLVM bitcode, are refused by name.
 Format identify(std::string_view bytes);
 
-// The images of a fatbin, a host ELF file or an archive. It unpacks nothing.
+// The images of any container. It unpacks a zip file's members, and no image.
 std::vector<PackedImage> list_images(std::string_view bytes);
 
 }  // namespace ptxsig::binary

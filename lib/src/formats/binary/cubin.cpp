@@ -1,10 +1,12 @@
 #include "formats/binary/cubin.hpp"
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 
 #include "formats/binary/elf.hpp"
 #include "formats/binary/read.hpp"
+#include "formats/binary/stubs.hpp"
 #include "formats/debug_info.hpp"
 #include "ptxsig/limits.hpp"
 
@@ -14,18 +16,24 @@ namespace {
 // The attributes of a .nv.info section, with the names that cuobjdump -elf gives them.
 enum class Attribute : std::uint8_t {
   max_threads = 0x05,
+  externs = 0x0f,
   reqntid = 0x10,
+
+  min_stack_size = 0x12,
   kparam_info = 0x17,
   maxreg_count = 0x1b,
+  regcount = 0x2f,
   cuda_api_version = 0x37,
   cta_per_cluster = 0x3d,
   explicit_cluster = 0x3e,
   max_cluster_rank = 0x3f,
   kparam_info_v2 = 0x45,
   blocks_are_clusters = 0x5b,
+  language = 0x66,
 };
 
 constexpr unsigned newest_abi = 8;
+constexpr std::uint32_t tile_language = 7;
 
 // Bits of st_other.
 constexpr unsigned is_managed = 0x04;
@@ -84,12 +92,20 @@ void put_params_in_order(Entry& entry) {
   }
 }
 
-void read_attributes(std::string_view records, Entry& entry, Image& image) {
+// Returns the numbers of the symbols that the kernel calls outside the cubin.
+std::string_view read_attributes(std::string_view records, Entry& entry, Image& image) {
+  std::string_view externs;
   for_each_record(records, [&](std::uint8_t attribute, std::string_view value) {
     switch (static_cast<Attribute>(attribute)) {
       case Attribute::kparam_info:
       case Attribute::kparam_info_v2:
         add_param(entry, value, static_cast<Attribute>(attribute) == Attribute::kparam_info_v2);
+        break;
+      case Attribute::externs:
+        externs = value;
+        break;
+      case Attribute::language:
+        entry.is_tile = read<std::uint32_t>(value, 0, "a kernel's language") == tile_language;
         break;
       case Attribute::max_threads:
         entry.bounds.max_threads = read_extent(value);
@@ -125,6 +141,8 @@ void read_attributes(std::string_view records, Entry& entry, Image& image) {
     }
   });
   put_params_in_order(entry);
+  if (entry.is_tile) entry.bounds.required_threads = Dim3();
+  return externs;
 }
 
 Arch target_of(const ElfFile& elf) {
@@ -179,49 +197,131 @@ Space space_of(const Symbol& symbol, const ElfFile& elf) {
   return section.starts_with(".nv.global") ? Space::global : Space::none;
 }
 
-}  // namespace
+// The sections that are named after one kernel.
+struct KernelSections {
+  const Section* info = nullptr;
+  const Section* shared = nullptr;
+  const Section* local = nullptr;
+};
 
-Image read_cubin(std::string_view bytes) {
-  constexpr std::string_view info_prefix = ".nv.info.";
-  const ElfFile elf(bytes);
-  if (elf.header().e_machine != EM_CUDA) throw Error(ErrorCode::syntax, "damaged: the image is not a cubin");
-  Image image;
-  image.kind = ImageKind::cubin;
-  image.target = target_of(elf);
-  image.compiled_for = virtual_target_of(elf);
-  image.address_size = elf.header().e_ident[EI_CLASS] == ELFCLASS64 ? 64 : 32;
-  image.extent = {0, bytes.size()};
+class CubinReader {
+ public:
+  explicit CubinReader(std::string_view bytes) : bytes_(bytes), elf_(bytes) {}
 
-  std::unordered_map<std::string_view, const Section*> infos;
-  for (const Section& section : elf.sections()) {
-    if (section.name.starts_with(info_prefix)) infos.emplace(section.name.substr(info_prefix.size()), &section);
-    if (section.name == ".debug_info" && section.header.sh_size != 0)
-      image.debug = std::make_shared<const DebugSource>();
+  Image read_image() && {
+    if (elf_.header().e_machine != EM_CUDA) throw Error(ErrorCode::syntax, "damaged: the image is not a cubin");
+    image_.kind = ImageKind::cubin;
+    image_.target = target_of(elf_);
+    image_.compiled_for = virtual_target_of(elf_);
+    image_.address_size = elf_.header().e_ident[EI_CLASS] == ELFCLASS64 ? 64 : 32;
+    image_.extent = {0, bytes_.size()};
+    symbols_ = elf_.symbols();
+    resources_.resize(symbols_.size());
+    for (const Section& section : elf_.sections()) note_section(section);
+    for (const Symbol& symbol : symbols_) add_symbol(symbol);
+    return std::move(image_);
   }
-  for (const Symbol& symbol : elf.symbols()) {
+
+ private:
+  void note_section(const Section& section) {
+    constexpr auto kinds = std::to_array<std::pair<std::string_view, const Section * KernelSections::*>>(
+        {{".nv.info.", &KernelSections::info},
+         {".nv.shared.", &KernelSections::shared},
+         {".nv.local.", &KernelSections::local}});
+    for (const auto& [prefix, member] : kinds) {
+      if (section.name.starts_with(prefix)) by_kernel_[section.name.substr(prefix.size())].*member = &section;
+    }
+    if (section.name == ".nv.info") read_resources(elf_.content(section));
+    if (section.name == ".debug_info" && section.header.sh_size != 0)
+      image_.debug = std::make_shared<const DebugSource>();
+  }
+
+  void read_resources(std::string_view records) {
+    for_each_record(records, [&](std::uint8_t number, std::string_view value) {
+      const auto attribute = static_cast<Attribute>(number);
+      if (attribute != Attribute::regcount && attribute != Attribute::min_stack_size) return;
+      const auto symbol = read<std::uint32_t>(value, 0, "a kernel's resources");
+      const auto amount = read<std::uint32_t>(value, 4, "a kernel's resources");
+      // Recursion leaves the stack's size unknown.
+      if (symbol >= resources_.size() || amount == UINT32_MAX) return;
+      (attribute == Attribute::regcount ? resources_[symbol].registers : resources_[symbol].stack) = amount;
+    });
+  }
+
+  static std::uint32_t size_of(const Section* section) {
+    return section != nullptr ? static_cast<std::uint32_t>(std::min<std::uint64_t>(section->header.sh_size, UINT32_MAX))
+                              : 0;
+  }
+
+  [[nodiscard]] std::uint32_t static_shared_in(const Section* section) const {
+    constexpr std::uint32_t drivers_part = 1024;
+    const bool has_drivers_part =
+        image_.target.number >= 90 && elf_.header().e_type != ET_REL && size_of(section) >= drivers_part;
+    return size_of(section) - (has_drivers_part ? drivers_part : 0);
+  }
+
+  [[nodiscard]] bool is_only_assert(std::string_view externs) const {
+    if (externs.size() != sizeof(std::uint32_t)) return false;
+    const auto symbol = read<std::uint32_t>(externs, 0, "a kernel's calls");
+    return symbol < symbols_.size() && symbols_[symbol].name == "__assertfail";
+  }
+
+  void add_kernel(const Symbol& symbol) {
+    if (symbol.name.empty()) throw Error(ErrorCode::syntax, "damaged: a kernel has no name");
+    const auto own = by_kernel_.extract(symbol.name);
+    if (!own || own.mapped().info == nullptr)
+      throw Error(ErrorCode::syntax, fmt::format("damaged: {} has no .nv.info section", backquoted(symbol.name)));
+    Entry& entry = image_.entries.emplace_back();
+    entry.symbol = symbol.name;
+    entry.linkage = linkage_of(symbol);
+    const std::string_view externs = read_attributes(elf_.content(*own.mapped().info), entry, image_);
+    entry.resources = resources_[static_cast<std::size_t>(&symbol - symbols_.data())];
+    entry.resources.static_shared = static_shared_in(own.mapped().shared);
+    entry.resources.local = size_of(own.mapped().local);
+    if (symbol.section >= elf_.sections().size()) return;
+    const Section& code = elf_.sections()[symbol.section];
+    // Older compilers record it only there.
+    if (const std::uint32_t registers = code.header.sh_info >> 24U; !entry.resources.registers && registers != 0)
+      entry.resources.registers = registers;
+    entry.only_traps = image_.target.number >= 70 && only_traps(elf_.content(code), is_only_assert(externs));
+  }
+
+  void add_function(const Symbol& symbol) {
+    const Linkage linkage = linkage_of(symbol);
+    const bool may_stay_undefined = GELF_ST_BIND(symbol.entry.st_info) == STB_WEAK && linkage == Linkage::external;
+    if (linkage == Linkage::internal || may_stay_undefined) return;
+    const auto begin = static_cast<std::uint64_t>(symbol.name.data() - bytes_.data());
+    (linkage == Linkage::external ? image_.declared_functions : image_.functions)
+        .push_back({{begin, begin + symbol.name.size()}, {}, linkage});
+  }
+
+  void add_symbol(const Symbol& symbol) {
     if (symbol.name.size() > limits::symbol_length) {
       throw Error(ErrorCode::limit,
                   fmt::format("a name has {} characters; the limit is {}", symbol.name.size(), limits::symbol_length));
     }
-    const bool is_function = GELF_ST_TYPE(symbol.entry.st_info) == STT_FUNC;
-    if (is_function && (symbol.entry.st_other & is_kernel) != 0 && symbol.section != SHN_UNDEF) {
-      if (symbol.name.empty()) throw Error(ErrorCode::syntax, "damaged: a kernel has no name");
-      const auto info = infos.extract(symbol.name);
-      if (!info)
-        throw Error(ErrorCode::syntax, fmt::format("damaged: {} has no .nv.info section", backquoted(symbol.name)));
-      Entry& entry = image.entries.emplace_back();
-      entry.symbol = symbol.name;
-      entry.linkage = linkage_of(symbol);
-      read_attributes(elf.content(*info.mapped()), entry, image);
-    } else if (const Space space = space_of(symbol, elf); space != Space::none) {
-      image.variables.push_back({.symbol = std::string(symbol.name),
-                                 .size = symbol.entry.st_size,
-                                 .space = space,
-                                 .linkage = linkage_of(symbol),
-                                 .managed = (symbol.entry.st_other & is_managed) != 0});
+    if (GELF_ST_TYPE(symbol.entry.st_info) == STT_FUNC) {
+      if ((symbol.entry.st_other & is_kernel) == 0) add_function(symbol);
+      if ((symbol.entry.st_other & is_kernel) != 0 && symbol.section != SHN_UNDEF) add_kernel(symbol);
+    } else if (const Space space = space_of(symbol, elf_); space != Space::none) {
+      image_.variables.push_back({.symbol = std::string(symbol.name),
+                                  .size = symbol.entry.st_size,
+                                  .space = space,
+                                  .linkage = linkage_of(symbol),
+                                  .managed = (symbol.entry.st_other & is_managed) != 0});
     }
   }
-  return image;
-}
+
+  std::string_view bytes_;
+  ElfFile elf_;
+  std::vector<Symbol> symbols_;
+  std::vector<Resources> resources_;  // By symbol.
+  std::unordered_map<std::string_view, KernelSections> by_kernel_;
+  Image image_;
+};
+
+}  // namespace
+
+Image read_cubin(std::string_view bytes) { return CubinReader(bytes).read_image(); }
 
 }  // namespace ptxsig::binary

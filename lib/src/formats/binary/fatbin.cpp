@@ -18,40 +18,76 @@ constexpr std::uint64_t accelerated_flag = 0x100000;
 constexpr std::uint64_t family_flag = 0x200000;
 constexpr std::uint32_t smallest_header = 48;
 
+enum EntryKind : std::uint16_t { ptx = 1, cubin = 2, lto_ir = 8, tile_ir = 128, concatenated = 256 };
+
 void set_kind(PackedImage& image, std::uint16_t kind, std::uint64_t flags) {
-  if (kind != 1 && kind != 2) {
-    image.unread_reason = kind == 8 ? "LTO IR" : fmt::format("unknown kind {}", kind);
-  } else if (image.compression == Compression::none && (flags & older_compression_flags) != 0) {
+  if (kind == lto_ir || kind == tile_ir) {
+    image.unread_reason = kind == lto_ir ? "LTO IR" : "Tile IR";
+  } else if (kind != ptx && kind != cubin) {
+    image.unread_reason = fmt::format("unknown kind {}", kind);
+  } else if (image.storage.compression == Compression::none && (flags & older_compression_flags) != 0) {
     image.unread_reason = "unknown compression";
   } else {
-    image.kind = kind == 1 ? ImageKind::ptx : ImageKind::cubin;
+    image.kind = kind == ptx ? ImageKind::ptx : ImageKind::cubin;
   }
 }
 
-PackedImage read_entry(std::string_view header, std::string_view payload) {
+// All but the payload.
+PackedImage read_header(std::string_view header) {
   const auto flags = read<std::uint64_t>(header, 40, "an image's flags");
   PackedImage image;
   image.target.number = read<std::uint16_t>(header, 28, "an image's architecture");
   if ((flags & accelerated_flag) != 0) image.target.suffix = 'a';
   if ((flags & family_flag) != 0) image.target.suffix = 'f';
-  if ((flags & lz4_flag) != 0) image.compression = Compression::lz4;
-  if ((flags & zstd_flag) != 0) image.compression = Compression::zstd;
+  if ((flags & lz4_flag) != 0) image.storage.compression = Compression::lz4;
+  if ((flags & zstd_flag) != 0) image.storage.compression = Compression::zstd;
   set_kind(image, read<std::uint16_t>(header, 0, "an image's kind"), flags);
 
   if (image.kind && (image.target.number < Arch::least_number || image.target.number > Arch::most_number)) {
     throw Error(ErrorCode::syntax, fmt::format("damaged: an image's architecture is {}", image.target.number));
   }
-
-  image.payload = payload;
-  if (image.kind && image.compression != Compression::none) {
-    image.payload = slice(payload, 0, read<std::uint32_t>(header, 16, "an image's size"), "a compressed image");
-    image.unpacked_size = read<std::uint64_t>(header, 56, "an image's unpacked size");
-    if (image.unpacked_size > limits::unpacked_image_bytes) {
-      throw Error(ErrorCode::limit, fmt::format("an image would unpack to {} bytes; the limit is {}",
-                                                image.unpacked_size, limits::unpacked_image_bytes));
-    }
-  }
   return image;
+}
+
+void set_payload(PackedImage& image, std::string_view header, std::string_view payload) {
+  image.payload = payload;
+  if (image.storage.compression == Compression::none) return;
+  image.payload = slice(payload, 0, read<std::uint32_t>(header, 16, "an image's size"), "a compressed image");
+  image.unpacked_size = read<std::uint64_t>(header, 56, "an image's unpacked size");
+  if (image.unpacked_size > limits::unpacked_image_bytes) {
+    throw Error(ErrorCode::limit, fmt::format("an image would unpack to {} bytes; the limit is {}", image.unpacked_size,
+                                              limits::unpacked_image_bytes));
+  }
+}
+
+// The entry's own header is followed by a count, a size, and a header for each image, which has an offset where others
+// have their own size.
+void list_concatenated(const PackedImage& whole, std::string_view header, const Unit& unit,
+                       std::vector<PackedImage>& images) {
+  constexpr std::uint64_t own_size = 64;
+  const std::uint64_t total =
+      whole.storage.compression == Compression::none ? whole.payload.size() : whole.unpacked_size;
+  const auto count = read<std::uint32_t>(header, own_size, "a concatenated image's header");
+  std::uint64_t end = 0;
+  for (std::uint64_t i = 0; i < count; ++i) {
+    const std::string_view inner =
+        slice(header, own_size + 8 + i * own_size, own_size, "a concatenated image's header");
+    const std::uint64_t begin = read<std::uint32_t>(inner, 4, "an image's offset");
+    const auto size = read<std::uint64_t>(inner, 8, "an image's size");
+    if (begin < end || begin > total || size == 0 || size > total - begin)
+      throw Error(ErrorCode::syntax, fmt::format("damaged: a concatenated image has {} at offset {} of {}",
+                                                 counted(size, "byte"), begin, total));
+    end = begin + size;
+
+    PackedImage image = read_header(inner);
+    image.storage = {static_cast<std::uint64_t>(static_cast<double>(whole.storage.size) * static_cast<double>(size) /
+                                                static_cast<double>(total)),
+                     whole.storage.compression, true};
+    image.payload = whole.payload;
+    image.unpacked_size = whole.unpacked_size;
+    image.part = Extent{begin, end};
+    add_numbered(std::move(image), unit, images);
+  }
 }
 
 void list_entries(std::string_view entries, const Unit& unit, std::vector<PackedImage>& images) {
@@ -64,9 +100,15 @@ void list_entries(std::string_view entries, const Unit& unit, std::vector<Packed
     const std::string_view header = slice(entries, 0, header_size, "an image's header");
     const std::string_view payload =
         slice(entries, header_size, read<std::uint64_t>(header, 8, "an image's size"), "an image");
-    PackedImage& image = images.emplace_back(read_entry(header, payload));
-    image.unit = unit;
-    image.member = fmt::format("{}{}image {}", unit.name, unit.name.empty() ? "" : ", ", images.size());
+    PackedImage image = read_header(header);
+    image.storage.size = header.size() + payload.size();
+    const bool is_concatenated = read<std::uint16_t>(header, 0, "an image's kind") == concatenated;
+    if (image.kind || is_concatenated) set_payload(image, header, payload);
+    if (is_concatenated) {
+      list_concatenated(image, header, unit, images);
+    } else {
+      add_numbered(std::move(image), unit, images);
+    }
     entries.remove_prefix(header.size() + payload.size());
   }
 }
@@ -79,11 +121,6 @@ std::size_t unpack_zstd(const PackedImage& image, char* out) {
 }
 
 }  // namespace
-
-Unit next_unit(const std::vector<PackedImage>& images, Unit like) {
-  like.number = images.empty() ? 0 : images.back().unit.number + 1;
-  return like;
-}
 
 void list_fatbins(std::string_view bytes, const Unit& like, std::vector<PackedImage>& images) {
   // The linker pads between fatbins.
@@ -100,7 +137,7 @@ void list_fatbins(std::string_view bytes, const Unit& like, std::vector<PackedIm
 }
 
 void unpack(const PackedImage& image, char* out) {
-  const std::size_t size = image.compression == Compression::zstd
+  const std::size_t size = image.storage.compression == Compression::zstd
                                ? unpack_zstd(image, out)
                                : static_cast<std::size_t>(LZ4_decompress_safe(image.payload.data(), out,
                                                                               static_cast<int>(image.payload.size()),

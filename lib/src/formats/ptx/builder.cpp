@@ -191,6 +191,12 @@ void Builder::statement(std::string_view match) {
   typed_ = {};
 }
 
+void Builder::own_statement(std::string_view match) {
+  own_end_ = extent_of(match).end;
+  linkage_ = Linkage::internal;
+  typed_ = {};
+}
+
 void Builder::alignment(std::string_view match) {
   const std::uint64_t align = number_of(match, limits::parameter_bytes, "the alignment");
   if (!std::has_single_bit(align)) throw SyntaxFault{match.data(), "an alignment must be a power of two"};
@@ -322,10 +328,15 @@ void Builder::entry_body(std::string_view match) {
   });
 }
 
-void Builder::func_name(std::string_view match) { set_symbol(match); }
+// It counts as a declaration until a body follows.
+void Builder::func_name(std::string_view match) {
+  set_symbol(match);
+  image(match).declared_functions.push_back({extent_of(match), {}, linkage_});
+}
 
 void Builder::func_body(std::string_view match) {
-  image(match).functions.push_back({extent_of(symbol_), extent_of(match)});
+  image(match).declared_functions.pop_back();
+  image(match).functions.push_back({extent_of(symbol_), extent_of(match), linkage_});
 }
 
 void Builder::space_keyword(std::string_view match) {

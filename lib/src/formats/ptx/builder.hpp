@@ -16,6 +16,8 @@ class Builder {
   [[nodiscard]] std::string_view symbol() const noexcept { return symbol_; }
   [[nodiscard]] bool declares_params_in_body() const;
 
+  [[nodiscard]] std::size_t end_of_own_statements() const noexcept { return own_end_; }
+
   void version(std::string_view match);
   void version_number(std::string_view match);
   void target_word(std::string_view match);
@@ -24,6 +26,7 @@ class Builder {
   void unknown_directive(std::string_view match);
   void between_modules(std::string_view match);
   void statement(std::string_view match);
+  void own_statement(std::string_view match);
 
   void alignment(std::string_view match);
   void lanes(std::string_view match);
@@ -65,6 +68,7 @@ class Builder {
   std::vector<Image> images_;
   std::vector<std::vector<Extent>> debug_directives_;  // For each image, up to the last that has any.
   bool image_ended_ = false;
+  std::size_t own_end_ = 0;
   Version next_version_;
 
   Linkage linkage_ = Linkage::internal;

@@ -127,6 +127,16 @@ struct linked : sor<unlinked, unknown_directive> {};
 struct declaration : if_then_else<plus<token<linkage>>, must<linked>, unlinked> {};
 struct statement : sor<declaration, version, target, address_size, unknown_directive, line_marker, between_modules> {};
 struct file : seq<gap, opt<before_first_module>, until<eof, required<statement>>> {};
+
+// A module among a program's other strings ends with the last statement that is surely its own.
+struct module_start : seq<directive<".version">, token<version_number>, directive<".target">, sor<exactly<"sm_">, exactly<"compute_">>, digit> {};
+struct file_line : seq<any_word<".file">, plus<blank>, number, plus<blank>, quoted, star<star<blank>, one<','>, star<blank>, number>> {};
+struct debug_section : seq<directive<".section">, token<dotted_word>, block> {};
+struct short_directive : seq<any_word<".pragma", ".alias", ".tex">, until<one<';'>, not_one<'\n'>>> {};
+struct starts_declaration : at<star<token<linkage>>, sor<space_keyword, any_word<".entry", ".func">>, sor<space, one<'('>>> {};
+struct own_statement : sor<seq<starts_declaration, declaration>, target, address_size, file_line, debug_section, short_directive> {};
+struct quiet_gap : star<sor<space, line_comment, block_comment>> {};
+struct embedded_module : seq<version, star<quiet_gap, own_statement>> {};
 // clang-format on
 
 }  // namespace ptxsig::ptx::grammar

@@ -2,6 +2,7 @@
 
 #include "formats/ptx/builder.hpp"
 #include "formats/ptx/messages.hpp"
+#include "formats/ptx/static_shared.hpp"
 #include "support/lines.hpp"
 
 namespace ptxsig::ptx {
@@ -50,7 +51,33 @@ PTXSIG_ACTION(declarator);
 template <>
 struct Action<grammar::old_entry_body> : call<&Builder::entry_body> {};
 
+template <>
+struct Action<grammar::own_statement> : call<&Builder::own_statement> {};
+
 }  // namespace
+
+std::vector<Variable> parse_variables(std::string_view declaration) try {
+  Builder builder(declaration);
+  run_grammar<grammar::variable, Action>(declaration, builder);
+  std::vector<Image> images = std::move(builder).finish();
+  return images.empty() ? std::vector<Variable>() : std::move(images.front().variables);
+} catch (const SyntaxFault&) {
+  return {};
+}
+
+bool starts_module(std::string_view text) try {
+  return run_grammar<grammar::module_start>(text);
+} catch (const SyntaxFault&) {
+  return false;
+}
+
+std::optional<std::size_t> module_length(std::string_view text) try {
+  Builder builder(text);
+  run_grammar<grammar::embedded_module, Action>(text, builder);
+  return builder.end_of_own_statements();
+} catch (const SyntaxFault&) {
+  return std::nullopt;
+}
 
 std::vector<Image> parse(std::string_view bytes, const std::string& name) {
   const std::string_view text = utf8_text(bytes, name);
@@ -65,9 +92,10 @@ std::vector<Image> parse(std::string_view bytes, const std::string& name) {
     const bool is_source = contains(text, "__global__");
     throw Error(ErrorCode::syntax,
                 is_source ? "this is CUDA source, not PTX; a file whose name ends in .cu is compiled first"
-                          : "no CUDA code: this is not PTX, a cubin, a fatbin, an ELF file or an archive",
+                          : "no CUDA code: this is not PTX, a cubin, a fatbin, an object, a program or an archive",
                 {name});
   }
+  for (Image& image : images) add_static_shared(image, bytes);
   return images;
 }
 

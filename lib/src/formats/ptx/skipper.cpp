@@ -161,6 +161,25 @@ HWY_INLINE Stop follow_all(const char*& at, const char* last, Progress& progress
   return nullptr;
 }
 
+[[maybe_unused]] const char* find_shared(const char* first, const char* last) {
+  const hn::CappedTag<std::uint8_t, width> tag;
+  const auto lanes = static_cast<std::ptrdiff_t>(hn::Lanes(tag));
+  const auto load = [&](const char* at) HWY_ATTR { return hn::LoadU(tag, reinterpret_cast<const std::uint8_t*>(at)); };
+  for (const char* at = first; last - at > 2; ++at) {
+    for (; last - at > lanes + 2; at += lanes) {
+      const auto starts = hn::And(hn::Eq(load(at), hn::Set(tag, '.')), hn::Eq(load(at + 2), hn::Set(tag, 'h')));
+      // In `ld.shared`, the commonest by far, a small letter comes before.
+      const auto follows_letter = hn::Lt(hn::Sub(load(at - 1), hn::Set(tag, 'a')), hn::Set(tag, 26));
+      const auto found = hn::AndNot(follows_letter, starts);
+      if (hn::AllFalse(tag, found)) continue;
+      at += hn::FindFirstTrue(tag, found);
+      break;
+    }
+    if (at[0] == '.' && at[1] == 's' && at[2] == 'h' && !is_word_char(at[-1])) return at;
+  }
+  return last;
+}
+
 }  // namespace
 }  // namespace ptxsig::ptx::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -176,23 +195,28 @@ std::vector<Skipper> available_skippers() {
   [[maybe_unused]] const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
 #if HWY_TARGETS & HWY_AVX3
   if (has_avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")) {
-    skippers.push_back({"AVX-512", N_AVX3::skip});
+    skippers.push_back({"AVX-512", N_AVX3::skip, N_AVX3::find_shared});
   }
 #endif
 #if HWY_TARGETS & HWY_AVX2
-  if (has_avx2) skippers.push_back({"AVX2", N_AVX2::skip});
+  if (has_avx2) skippers.push_back({"AVX2", N_AVX2::skip, N_AVX2::find_shared});
 #endif
 #if HWY_TARGETS & HWY_SSSE3
-  if (__builtin_cpu_supports("ssse3")) skippers.push_back({"SSSE3", N_SSSE3::skip});
+  if (__builtin_cpu_supports("ssse3")) skippers.push_back({"SSSE3", N_SSSE3::skip, N_SSSE3::find_shared});
 #endif
 #endif
-  skippers.push_back({"baseline", HWY_STATIC_DISPATCH(skip)});
+  skippers.push_back({"baseline", HWY_STATIC_DISPATCH(skip), HWY_STATIC_DISPATCH(find_shared)});
   return skippers;
 }
 
 const char* skip_block(const char* first, const char* last) {
   static const auto best = available_skippers().front().skip;
   return first != last && *first == '{' ? best(first, last) : nullptr;
+}
+
+const char* find_shared_keyword(const char* first, const char* last) {
+  static const auto best = available_skippers().front().find_shared;
+  return best(first, last);
 }
 
 }  // namespace ptxsig::ptx

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include "checks/lint/lint.hpp"
 #include "support/text.hpp"
@@ -15,20 +16,19 @@ struct Uses {
 };
 
 // One use for each unit, however many architectures it is built for.
-std::map<std::string_view, Uses> uses_by_symbol(std::span<const Module> modules) {
+std::map<std::string_view, Uses> uses_by_symbol(std::span<const LinkInput> inputs) {
   std::map<std::string_view, Uses> all;
-  for (const Module& module : modules) {
-    const Image* const first = module.images().data();
-    for (const Image& image : module.images()) {
-      for (const Variable& variable : image.variables) {
-        if (variable.space == Space::shared || variable.linkage == Linkage::internal) continue;
-        Uses& uses = all[variable.symbol];
-        auto& list = variable.linkage == Linkage::external ? uses.declarations : uses.definitions;
-        const Image* last = list.empty() ? nullptr : list.back().image;
-        const bool is_same_module = std::greater_equal()(last, first) && std::less_equal()(last, &image);
-        if (last == nullptr || !is_same_module || last->unit.number != image.unit.number)
-          list.push_back({&image, &variable});
-      }
+  std::set<std::tuple<std::string_view, std::size_t, bool>> seen;
+  for (const auto& [image, unit] : inputs) {
+    for (const Variable& variable : image->variables) {
+      // Each object with Tile kernels has its own table for the driver.
+      if (variable.space == Space::shared || variable.linkage == Linkage::internal ||
+          variable.symbol.starts_with("___NV_TILE_"))
+        continue;
+      const bool is_declared = variable.linkage == Linkage::external;
+      if (!seen.emplace(variable.symbol, unit, is_declared).second) continue;
+      Uses& uses = all[variable.symbol];
+      (is_declared ? uses.declarations : uses.definitions).push_back({image, &variable});
     }
   }
   return all;
@@ -54,8 +54,8 @@ void report(Findings& findings, Rule rule, std::string_view problem, std::span<c
 
 }  // namespace
 
-void lint_link(std::span<const Module> modules, Findings& findings) {
-  for (const auto& [symbol, uses] : uses_by_symbol(modules)) {
+void lint_variable_links(std::span<const LinkInput> inputs, Findings& findings) {
+  for (const auto& [symbol, uses] : uses_by_symbol(inputs)) {
     const VariableRef& any = (uses.definitions.empty() ? uses.declarations : uses.definitions).front();
     const char* const qualifier = any.variable->space == Space::constant ? "__constant__" : "__device__";
     if (uses.definitions.empty()) {

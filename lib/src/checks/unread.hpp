@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+
+#include "ptxsig/module.hpp"
+
+namespace ptxsig {
+
+bool has_unread_images(std::span<const Module> modules);
+
+// While an image is unread, it may hold what the findings say is missing or gone. They are then warnings.
+void doubt_what_is_missing(Findings& findings, std::span<const Module> modules);
+
+}  // namespace ptxsig

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "formats/binary/packed_image.hpp"
+
+// Finds device code that a program holds as plain data, as Rust's include_str! and Go's embed leave it.
+namespace ptxsig::binary {
+
+// Each appends what it finds as units of their own.
+void list_embedded_ptx(std::string_view data, const Unit& like, std::vector<PackedImage>& images);
+
+// Fatbins and cubins too.
+void list_embedded_code(std::string_view data, const Unit& like, std::vector<PackedImage>& images);
+
+}  // namespace ptxsig::binary

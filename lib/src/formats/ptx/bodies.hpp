@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "formats/ptx/scan.hpp"
+#include "ptxsig/image.hpp"
+
+// Going through the names that bodies use.
+namespace ptxsig::ptx {
+
+// The end of the comment or string that starts here; null where none does.
+inline const char* past_comment_or_string(const char* at, const char* last) {
+  if (*at == '"') return scan_string(at, last);
+  if (*at != '/') return nullptr;
+  const char* const end = scan_line_comment(at, last);
+  return end != nullptr ? end : scan_block_comment(at, last);
+}
+
+// Calls visit(name) for each name outside comments and strings. `.modifiers` are not names.
+template <class Visit>
+void for_each_name(std::string_view body, Visit visit) {
+  const char* const last = body.data() + body.size();
+  for (const char* at = body.data(); at != last;) {
+    const char* end = past_comment_or_string(at, last);
+    if (end == nullptr && (is_word_char(*at) || *at == '.' || *at == '%')) {
+      end = std::find_if_not(at + 1, last, is_word_char);
+      if (*at != '.') visit(std::string_view(at, end));
+    }
+    at = end != nullptr ? end : at + 1;
+  }
+}
+
+// The text of one image, and who calls whom in it.
+class Bodies {
+ public:
+  Bodies(const Image& image, Bytes content) : content_(std::move(content)) {
+    for (const DeviceFunction& function : image.functions) by_name_.emplace(text_of(function.symbol), function.body);
+  }
+
+  explicit Bodies(const Image& image) : Bodies(image, image.content()) {}
+
+  [[nodiscard]] std::string_view text_of(Extent extent) const {
+    return content_.view.substr(extent.begin, extent.end - extent.begin);
+  }
+
+  [[nodiscard]] bool defines(std::string_view function) const { return by_name_.contains(function); }
+
+  // Calls visit(name) for the names in the kernel's body, and in those of the functions that it reaches. Returns those
+  // bodies.
+  template <class Visit>
+  std::vector<std::string_view> for_each_reached_name(const Entry& entry, Visit visit) const {
+    std::vector<std::string_view> reached{text_of(entry.body)};
+    std::unordered_set<std::string_view> called;
+    for (std::size_t i = 0; i < reached.size(); ++i) {
+      for_each_name(reached[i], [&](std::string_view name) {
+        visit(name);
+        const auto callee = name.front() != '%' ? by_name_.find(name) : by_name_.end();
+        if (callee != by_name_.end() && called.insert(name).second) reached.push_back(text_of(callee->second));
+      });
+    }
+    return reached;
+  }
+
+ private:
+  Bytes content_;
+  std::unordered_map<std::string_view, Extent> by_name_;
+};
+
+}  // namespace ptxsig::ptx

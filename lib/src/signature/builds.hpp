@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "signature/state.hpp"
+
+// Files with the same kernels and different targets are builds of one module.
+namespace ptxsig {
+
+// Makes one unit of such members of a zip file, or such texts in a program.
+void join_loose_builds(ModuleState& module);
+
+// The same modules, but with one in place of each set of such files.
+std::vector<Module> with_builds_joined(std::span<const Module> modules);
+
+// The definitions of each kernel. Those of joined builds are one kernel's even where their symbols differ.
+std::vector<std::vector<Definition>> builds_by_kernel(const Module& module);
+
+// Whether an image that could not be read may hold the unit's code for further GPUs.
+bool may_have_unread_build(const ModuleState& module, const Unit& unit);
+
+// A module's images, in runs of one unit.
+std::vector<std::span<const Image>> units_of(std::span<const Image> images);
+
+}  // namespace ptxsig
