@@ -76,6 +76,10 @@ def write_ptx(name, statements, header=HEADER):
     return write(name, f"{header}{statements}\n")
 
 
+def gencode(*codes):
+    return [f"-gencode=arch=compute_{code.split('_')[1]},code={code}" for code in codes]
+
+
 def nvcc(source, *flags, output="k.ptx"):
     """Compiles source text; to PTX unless the flags say otherwise."""
     path = write(Path(output).with_suffix(".cu"), source)

@@ -1,30 +1,14 @@
-"""Fatbins that are built here from their format, so that these tests need no toolkit."""
+"""Every kind of file that holds images. These tests need no toolkit."""
 
 import resource
-import struct
+import zipfile
+from pathlib import Path
 
 import pytest
+from containers import ZSTD, concatenated, dll, entry, fatbin, ptx, zip_of, zstd_frame
 from harness import HEADER, PTXSIG, as_json, kernels, ptxsig, run, verdicts, write
 
-ZSTD = 0x8000
 TEXT = (HEADER + ".entry k(.param .u32 n) {}\n").encode()
-
-
-def zstd_frame(data):
-    """One raw block, as RFC 8878 has it."""
-    return struct.pack("<IBI", 0xFD2FB528, 0xA0, len(data)) + (len(data) << 3 | 1).to_bytes(3, "little") + data
-
-
-def entry(payload, kind=1, arch=80, flags=0, unpacked=0):
-    padded = payload + bytes(-len(payload) % 8)
-    return (
-        struct.pack("<HHIQI4xHHI8xQ8xQ", kind, 0x101, 64, len(padded), len(payload), 7, 8, arch, flags, unpacked)
-        + padded
-    )
-
-
-def fatbin(*entries):
-    return struct.pack("<IHHQ", 0xBA55ED50, 1, 16, sum(map(len, entries))) + b"".join(entries)
 
 
 def test_unread_images_are_counted_and_named():
@@ -50,12 +34,15 @@ def test_every_cut_is_an_error():
         assert "truncated" in ptxsig("inspect", write("cut.fatbin", whole[:length]), code=2)
 
 
+def cap_memory():
+    if b"__asan" not in PTXSIG.read_bytes():
+        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+
+
 @pytest.mark.parametrize("sizes", [[1 << 40], [1 << 28] * 100])
 def test_refuses_a_bomb_before_unpacking_it(sizes):
     write("bomb.fatbin", fatbin(*(entry(zstd_frame(TEXT), flags=ZSTD, unpacked=size) for size in sizes)))
-    is_sanitized = b"__asan" in PTXSIG.read_bytes()
-    cap = None if is_sanitized else lambda: resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
-    assert "the limit" in ptxsig("inspect", "bomb.fatbin", code=2, preexec_fn=cap)
+    assert "the limit" in ptxsig("inspect", "bomb.fatbin", code=2, preexec_fn=cap_memory)
 
 
 def test_host_files_without_device_code():
@@ -63,3 +50,118 @@ def test_host_files_without_device_code():
     run("cp", "/bin/sh", write("build/k.ptx", TEXT).with_name("host.so"))
     assert len(kernels("build")) == 1
     assert "truncated" in ptxsig("inspect", write("cut.so", PTXSIG.read_bytes()[:5000]), code=2)
+
+
+def names(*arguments):
+    return [kernel["name"] for kernel in kernels(*arguments)]
+
+
+def test_a_concatenated_fatbin():
+    write("k.fatbin", fatbin(concatenated((ptx("a", 80), 80), (ptx("b", 90), 90)), entry(ptx("c"))))
+    assert names("k.fatbin") == ["a", "b", "c"]
+    assert "concatenated" in ptxsig("lint", "k.fatbin", "--driver", "610", code=1)
+
+
+def test_a_windows_program():
+    whole = dll({".text": b"code", ".rdata": b"x" + ptx("b") + b"\0", ".nv_fatb": fatbin(entry(ptx("a")))})
+    assert names(write("k.dll", whole)) == ["a", "b"]
+    assert "truncated" in ptxsig("inspect", write("cut.dll", whole[:-600]), code=2)
+    assert "no device code" in ptxsig("inspect", write("host.exe", dll({".rdata": b"text"})), code=2)
+
+
+@pytest.mark.parametrize(
+    "after", [b"\0", b"next string", b".rodata{", b"../src/main.rs", b"/* \xff", b'.file"', b".global_x"]
+)
+def test_text_that_a_program_embeds(after):
+    debug = b'.file 1 "k.cu"\n.section .debug_str { .b8 0 }\n'
+    data = b"see .version 8.0 of it" + ptx("a") + after + ptx("b") + debug + after + HEADER.encode() + b"%s\0"
+    write("data.bin", data + fatbin(entry(ptx("c"))))
+    run(
+        "objcopy",
+        "--add-section",
+        ".rodata.x=data.bin",
+        "--set-section-flags",
+        ".rodata.x=alloc,contents",
+        "/bin/sh",
+        "app",
+    )
+    assert names("app") == ["a", "b", "c"]
+    assert verdicts("lint", "app") == []
+
+
+def test_embedded_text_that_is_cut_is_named():
+    write("k.dll", dll({".rdata": ptx("a") + ptx("b")[:-8] + b"\0"}))
+    assert (names("k.dll"), verdicts("lint", "k.dll")) == (["a"], ["warning image-unread"])
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
+@pytest.mark.parametrize("wide", [False, True])
+def test_a_wheel(method, wide, monkeypatch):
+    if wide:
+        monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 0)
+    members = {
+        "p/__init__.py": b"MZ = 1",
+        "p/a.ptx": ptx("a"),
+        "__MACOSX/p/._a.ptx": b"attributes",
+        "p/bin/no_ending": dll({".nv_fatb": fatbin(entry(ptx("b", 90), arch=90))}),
+    }
+    write("p.whl", zip_of(members, method, comment=b"PK\5\6" + b"x" * 30))
+    assert names("p.whl") == ["a", "b"]
+    (finding,) = as_json("lint", "p.whl", "--arch", "sm_80", code=1)["findings"]
+    assert (finding["location"]["member"], finding["message"].split()[0]) == ("p/bin/no_ending",) * 2
+    assert "p.whl(p/a.ptx):4:" in ptxsig("check", "p.whl", "-k", "a", "--proto", "double", code=1)
+
+
+def test_one_librarys_kernel_does_not_stand_in_for_anothers():
+    common, own = ptx("_Z1ki", 90), ptx("own", 80)
+    wide = dll({".nv_fatb": fatbin(entry(ptx("_Z1ki")), entry(common, arch=90))})
+    narrow = dll({".nv_fatb": fatbin(entry(common, arch=90)) + fatbin(entry(own))})
+    write("p.whl", zip_of({"wide.dll": wide, "narrow.dll": narrow}))
+    (finding,) = as_json("lint", "p.whl", "--arch", "sm_80", code=1)["findings"]
+    assert (finding["kernel"], finding["location"]["member"]) == ("k", "narrow.dll")
+
+
+def test_what_a_zip_file_hides_is_named():
+    write("p.zip", zip_of({"a.ptx": ptx("a")}, zipfile.ZIP_BZIP2))
+    write("q.zip", zip_of({"p.whl": zip_of({"a.ptx": ptx("a")}), "weights.npz": zip_of({"x": b"x"})}))
+    unread = as_json("inspect", "p.zip", "q.zip")["unread_images"]
+    assert [(image["member"], image["reason"]) for image in unread] == [
+        ("a.ptx", "zip's compression method 12"),
+        ("p.whl", "a nested archive"),
+    ]
+
+
+def test_a_damaged_zip_file_is_an_error():
+    whole = zip_of({"a.ptx": ptx("a")}, zipfile.ZIP_STORED)
+    assert "a.ptx: damaged" in ptxsig("inspect", write("p.zip", whole.replace(b".u32", b".f32")), code=2)
+    for length in range(4, len(whole), 9):
+        assert "truncated" in ptxsig("inspect", write("cut.zip", whole[:length]), code=2)
+
+
+@pytest.mark.parametrize("sizes", [[1 << 33], [1 << 28] * 100])
+def test_refuses_a_zip_bomb_before_unpacking_it(sizes):
+    with zipfile.ZipFile("bomb.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for number, size in enumerate(sizes):
+            archive.writestr(f"{number}.so", b"x")
+            archive.filelist[-1].file_size = size
+    assert "the limit" in ptxsig("inspect", "bomb.zip", code=2, preexec_fn=cap_memory)
+
+
+def test_what_an_unread_image_may_hold_is_no_error():
+    ptxsig(
+        "snapshot",
+        write("k.fatbin", fatbin(entry(ptx("a", 90), arch=90), entry(ptx("b", 90), arch=90))),
+        "-o",
+        "k.lock",
+    )
+    write("k.fatbin", fatbin(entry(ptx("a", 90), arch=90), entry(b"tiles", kind=128)))
+    for command, rule in [
+        (["lint", "k.fatbin", "--arch", "sm_80"], "arch-unsupported"),
+        (["check", "k.fatbin", "-k", "b"], "kernel-missing"),
+        (["diff", "k.lock", "k.fatbin"], "kernel-removed"),
+    ]:
+        assert sorted(verdicts(*command)) == sorted(["warning image-unread", f"warning {rule}"])
+    assert "guard no kernel" in ptxsig(
+        "snapshot", write("k.fatbin", fatbin(entry(b"ir", kind=8))), "-o", "k.lock", code=2
+    )
+    assert '"b"' in Path("k.lock").read_text()

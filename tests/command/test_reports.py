@@ -4,7 +4,8 @@ import xml.etree.ElementTree as ET
 from urllib.parse import unquote_to_bytes
 
 import pytest
-from harness import CORPUS, ROOT, as_json, ptxsig, write_ptx
+from containers import entry, fatbin, ptx
+from harness import CORPUS, ROOT, as_json, ptxsig, write, write_ptx
 
 WRONG = ["check", CORPUS / "basics.ptx", "-k", "scale", "--proto", "float*, float*, double, unsigned, bool"]
 HOSTILE = 'a\x1b[2J\n::error::<b>&"%,\u202e\udcff.ptx'
@@ -27,6 +28,25 @@ def test_sarif_points_at_the_parameter():
 def test_junit_fails_what_the_exit_code_does(level, failures):
     suites = ET.fromstring(ptxsig(*WRONG, "--format", "junit", "--fail-on", level, code=1))
     assert len(suites.findall(".//failure")) == int(suites.get("failures")) == failures
+
+
+def test_repeated_findings_stay_apart_and_keep_their_fingerprints():
+    def report(form, *before):
+        overloads = [fatbin(entry(ptx(symbol, 90), arch=90)) for symbol in ("_Z1ki", "_Z1kj")]
+        write("k.fatbin", b"".join([*before, fatbin(entry(ptx("old", 75), arch=75)), *overloads]))
+        return ptxsig("lint", "k.fatbin", "--arch", "sm_75,sm_80", "--format", form, code=1)
+
+    def fingerprints(text):
+        results = json.loads(text)["runs"][0]["results"]
+        for result in results:
+            region = result["locations"][0]["physicalLocation"]["region"]
+            assert set(region) == {"startLine", "startColumn", "endLine", "endColumn"}
+        return {result["partialFingerprints"]["primaryLocationLineHash"] for result in results}
+
+    assert len({case.get("name") for case in ET.fromstring(report("junit")).iter("testcase")}) == 5
+    first = fingerprints(report("sarif"))
+    assert len(first) == 4
+    assert first < fingerprints(report("sarif", fatbin(entry(ptx("added", 90), arch=90))))
 
 
 def test_github_gives_a_line_for_each_finding():

@@ -105,9 +105,6 @@ int cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Handle, int size, s
 int cuOccupancyMaxPotentialBlockSize(int* grid, int* block, Handle, void*, std::size_t, int limit) {
   return give(grid, 264) + give(block, limit != 0 ? limit : 1024);
 }
-int cuOccupancyAvailableDynamicSMemPerBlock(std::size_t* bytes, Handle, int, int) {
-  return give<std::size_t>(bytes, 49152);
-}
 int cuStreamIsCapturing(Handle, int* status) { return give(status, 0); }
 // Those that the host waits for are left out of the log.
 int cuEventCreate(Handle* event, unsigned flags) { return give<Handle>(event, (flags & 1U) != 0 ? 5 : 4); }

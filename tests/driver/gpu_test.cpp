@@ -28,7 +28,7 @@ TEST(DriverApi, IsDeclaredAsInCudaH) {
                      cuda::function_ptx_version, cuda::function_binary_version, cuda::launch_cooperative,
                      cuda::launch_programmatic_serialization, cuda::pointer_memory_type, cuda::pointer_device_address,
                      cuda::pointer_is_managed, cuda::pointer_device, cuda::memory_host, cuda::capture_relaxed,
-                     cuda::event_blocks}),
+                     cuda::event_blocks, cuda::device_most_shared}),
             (Numbers{CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
                      CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES,
                      CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, CU_FUNC_ATTRIBUTE_NUM_REGS, CU_FUNC_ATTRIBUTE_PTX_VERSION,
@@ -36,7 +36,7 @@ TEST(DriverApi, IsDeclaredAsInCudaH) {
                      CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
                      CU_POINTER_ATTRIBUTE_DEVICE_POINTER, CU_POINTER_ATTRIBUTE_IS_MANAGED,
                      CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_MEMORYTYPE_HOST, CU_STREAM_CAPTURE_MODE_RELAXED,
-                     CU_EVENT_BLOCKING_SYNC}));
+                     CU_EVENT_BLOCKING_SYNC, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN}));
   EXPECT_EQ(
       (Numbers{sizeof(cuda::LaunchAttribute), offsetof(cuda::LaunchAttribute, value), sizeof(cuda::LaunchParameters),
                offsetof(cuda::LaunchParameters, stream), offsetof(cuda::LaunchParameters, attribute_count)}),

@@ -3,7 +3,7 @@ target_include_directories(ptxsig_fuzz_targets PUBLIC .. "${PROJECT_SOURCE_DIR}/
 target_link_libraries(ptxsig_fuzz_targets PUBLIC ptxsig_objects)
 
 add_custom_target(fuzzers)
-foreach(name ptx body dwarf prototype symbol value fatbin cubin lock)
+foreach(name ptx body dwarf prototype symbol value fatbin cubin zip program lock)
   add_executable(fuzz_${name} entry.cpp)
   target_compile_definitions(fuzz_${name} PRIVATE PTXSIG_FUZZ_TARGET="${name}")
   target_link_libraries(fuzz_${name} PRIVATE ptxsig_fuzz_targets ptxsig_objects)

@@ -66,6 +66,8 @@ void try_packing(Arguments& arguments, std::size_t index) {
 void use(std::string_view bytes) {
   const Module module = Module::borrow({bytes, nullptr});
   spell(lint({&module, 1}, {.cuda = {12, 4}, .gpus = {{90}}, .link = true}));
+  spell(lint({&module, 1}, {.gpus = {{87}, {120}}, .no_jit = true}));
+  static_cast<void>(summarize({&module, 1}));
   require_equals_its_lock(Contract::of({&module, 1}));
   static const Prototype prototype = Prototype::parse("float*, int, float4");
   for (std::size_t i = 0; i < std::min<std::size_t>(module.kernel_count(), 4); ++i) {
@@ -90,6 +92,9 @@ void ptx(std::string_view input) {
     const char* const last = input.data() + input.size();
     for (const ptx::Skipper& skipper : ptx::available_skippers()) {
       require(skipper.skip(input.data() + open, last) == plain_skip(input.data() + open, last), "the skippers agree");
+      require(skipper.find_shared(input.data() + open + 1, last) ==
+                  ptx::available_skippers().back().find_shared(input.data() + open + 1, last),
+              "they find the same");
     }
   }
   use(input);
@@ -123,6 +128,15 @@ void cubin(std::string_view input) {
 void fatbin(std::string_view input) {
   if (input.starts_with(binary::fatbin_magic) || input.starts_with("!<arch>") || input.starts_with("\177ELF"))
     use(input);
+}
+
+void zip(std::string_view input) {
+  if (input.starts_with("PK")) use(input);
+}
+
+// A Windows program, or else the data of an object file, in which any code may be embedded.
+void program(std::string_view input) {
+  use(input.starts_with("MZ") ? std::string(input) : "\x64\x86" + std::string(18, '\0') + std::string(input));
 }
 
 const Module& sample() {
@@ -186,6 +200,8 @@ constexpr auto targets = std::to_array<FuzzTarget>({{"ptx", ptx},
                                                     {"value", value},
                                                     {"fatbin", fatbin},
                                                     {"cubin", cubin},
+                                                    {"zip", zip},
+                                                    {"program", program},
                                                     {"lock", lock}});
 
 }  // namespace

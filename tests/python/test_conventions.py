@@ -24,7 +24,6 @@ def test_a_numba_array_is_one_argument():
     [
         ((InterfaceArray("<f8"), 5), "an array of `double`"),
         ((InterfaceArray(shape=(6,)), 5), "1 dimension"),
-        ((InterfaceArray(read_only=True), 5), "read-only"),
         ((0x1000, 5), "a Python `int`"),
         ((InterfaceArray(),), "2 arguments in 10 slots"),
     ],
@@ -40,6 +39,21 @@ def test_a_numba_array_has_the_order_that_it_was_compiled_for(order, right, wron
     assert f.pack(InterfaceArray(strides=right))[56:] == struct.pack("2q", *right)
     with pytest.raises(ptxsig.MismatchError, match="other strides"):
         f.pack(InterfaceArray(strides=wrong))
+
+
+def test_a_read_only_array_passes_unless_numbas_kernel_writes_it():
+    array = InterfaceArray(read_only=True)
+    assert len(ptxsig.load(NUMBA_MATRIX)["f"].pack(array, 5)) == 76
+    writing = NUMBA_MATRIX.replace("{}", "{ ld.param.u64 %rd1, [p4]; st.global.f32 [%rd1], %f1; }")
+    with pytest.raises(ptxsig.ArgumentError, match="read-only"):
+        ptxsig.load(writing)["f"].pack(array, 5)
+
+
+def test_a_numba_array_of_records_takes_no_numbers():
+    f = ptxsig.load(numba_ptx("5ArrayI6RecordILi457EELi1E1C7mutable9unalignedE", *["u64"] * 7))["f"]
+    assert f.pack(InterfaceArray("|V12", shape=(2,)))[24:32] == struct.pack("q", 12)
+    with pytest.raises(ptxsig.MismatchError, match="an array of `double`"):
+        f.pack(InterfaceArray("<f8", shape=(2,)))
 
 
 def test_numbas_tuples_and_complex_numbers():
@@ -62,14 +76,15 @@ def test_tritons_scratch_pointers_may_be_left_out():
     kernel = ptxsig.load(TRITON_PTX)["double_it"]
     assert kernel.pack(0x1000, 3, 5, 6) == struct.pack("PiPP", 0x1000, 3, 5, 6)
     assert kernel.pack(0x1000, 3) == struct.pack("PiPP", 0x1000, 3, 0, 0)
+    assert kernel.pack((0x1000, (3,))) == kernel.pack(0x1000, 3)
     assert len(kernel.cupy_args(0x1000, 3)) == 4
-    with pytest.raises(ptxsig.MismatchError, match="2 arguments and up to 2 scratch pointers"):
+    with pytest.raises(ptxsig.MismatchError, match="2 arguments, with or without 2 scratch pointers"):
         kernel.pack(0x1000)
 
 
 def test_scratch_memory_that_triton_uses_must_be_given():
     write("k.json", TRITON_JSON.replace('"global_scratch_size": 0', '"global_scratch_size": 128'))
-    with pytest.raises(ptxsig.MismatchError, match="3 arguments and up to 1"):
+    with pytest.raises(ptxsig.MismatchError, match=r"(?s)3 arguments, with or without 1.* scratch,"):
         ptxsig.load(write("k.ptx", TRITON_PTX))["double_it"].pack(0x1000, 3)
 
 

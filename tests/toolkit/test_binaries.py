@@ -2,15 +2,24 @@ import json
 from pathlib import Path
 
 import pytest
-from harness import CORPUS, as_json, kernels, layouts, needs_toolkit, nvcc, ptxsig, run, validator, verdicts, write
+from harness import (
+    CORPUS,
+    as_json,
+    gencode,
+    kernels,
+    layouts,
+    needs_toolkit,
+    nvcc,
+    ptxsig,
+    run,
+    validator,
+    verdicts,
+    write,
+)
 from ptxas import cubin_layout
 
 pytestmark = needs_toolkit
 STRUCTS = (CORPUS / "structs.cu").read_text()
-
-
-def gencode(*codes):
-    return [f"-gencode=arch=compute_{code.split('_')[1]},code={code}" for code in codes]
 
 
 def test_every_container_gives_the_cubins_layout():

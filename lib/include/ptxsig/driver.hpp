@@ -233,6 +233,7 @@ struct Producers {
   struct Address {
     std::size_t index;
     std::uint64_t address;
+    std::uint32_t align = 0;  ///< That it must have, if any.
   };
 
   std::vector<CUstream_st*> streams;  ///< On which their contents are being written.
@@ -275,7 +276,8 @@ class PTXSIG_API GuestKernel {
   /// In the current context.
   [[nodiscard]] const Function& function() const;
 
-  /// The launch waits for each producer's stream, and each then waits for the launch.
+  /// The launch waits for each producer's stream, and each then waits for the launch. A kernel that a graph captures
+  /// stays loaded for good.
   void launch(const LaunchConfig& config, Arguments& arguments, const Producers& producers) const;
 
  private:

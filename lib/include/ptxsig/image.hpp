@@ -78,6 +78,7 @@ struct TritonMetadata {
   std::uint32_t threads = 0;
   std::uint32_t blocks_per_program = 1;
   std::uint32_t scratch_slots = 0;  ///< The last parameters, as far as the kernel has no use for them.
+  std::uint32_t scratch_bytes = 0;  ///< For each program. Unless it is 0, the slot before those is used for them.
   bool cooperative = false;
   bool pdl = false;
   std::vector<Param> params{};  ///< As the author wrote them, where that is known.
@@ -100,12 +101,15 @@ struct Storage {
 class DebugSource;
 class LineIndex;
 
+/// The kind of host code that device code lies in. A shared library is a program.
+enum class HostFile : std::uint8_t { none, object, program };
+
 /// A translation unit, of which a file may hold many. Its images are builds of the same code: one fatbin.
 struct Unit {
   std::uint32_t number = 0;
   std::string name{};           ///< The member of an archive or a zip file that holds it; empty in any other file.
   bool is_relocatable = false;  ///< Built with -rdc, and not linked yet.
-  bool is_in_program = false;   ///< In an executable or a shared library.
+  HostFile host_file = HostFile::none;
   bool is_loose = false;   ///< A file in a zip file, or data in a program. Its builds for other GPUs may lie beside it.
   bool is_joined = false;  ///< Made of several such builds.
   std::string zip_member{};

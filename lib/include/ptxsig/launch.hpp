@@ -47,6 +47,9 @@ struct LaunchConfig {
   std::optional<Dim3> cluster{};  ///< Needed only where the kernel does not fix its own.
   bool cooperative = false;       ///< All blocks run at once, as `grid.sync()` needs.
   bool pdl = false;  ///< Programmatic dependent launch: it may start before the stream's previous kernel has ended.
+  /// The caller knows that this launch takes no path that needs the shared memory or the cooperation that it lacks, and
+  /// follows no address that the GPU cannot use.
+  bool force = false;
 };
 
 /// The parts of a launch that are known ahead of it. The rest goes unchecked.

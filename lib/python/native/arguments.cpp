@@ -21,12 +21,18 @@ auto reading(Call& call, std::size_t index, Read read) {
   }
 }
 
+// A number that lands in Triton's scratch pointers is an argument too many.
+bool may_be_anything(const Call& call, std::size_t index) {
+  return call.signature->params[index].access.is_unused &&
+         index + call.signature->scratch_slots < call.signature->params.size();
+}
+
 void set_value(Call& call, std::size_t index, nb::handle value) {
   const Param& param = call.signature->params[index];
   std::vector<driver::Producers::Address>& addresses = call.operands.producers.addresses;
   const std::size_t count_before = addresses.size();
   call.arguments.set(index, reading(call, index, [&] { return to_value(value, *param.type, call.operands); }));
-  if (param.access.is_unused) addresses.resize(count_before);
+  if (may_be_anything(call, index)) addresses.resize(count_before);
 }
 
 void set_integer(Call& call, std::size_t index, nb::handle integer) {
@@ -34,9 +40,10 @@ void set_integer(Call& call, std::size_t index, nb::handle integer) {
   const long long number = PyLong_AsLongLongAndOverflow(integer.ptr(), &overflow);
   if (overflow != 0) return set_value(call, index, integer);
   call.arguments.set(index, number);
-  const Param& param = call.signature->params[index];
-  if (param.type->kind == Kind::pointer && number != 0 && must_be_reachable(*param.type) && !param.access.is_unused)
-    call.operands.producers.addresses.push_back({index, static_cast<std::uint64_t>(number)});
+  const Type& type = *call.signature->params[index].type;
+  if (type.kind != Kind::pointer || may_be_anything(call, index)) return;
+  call.operands.index = index;
+  note_address(type, static_cast<std::uint64_t>(number), call.operands);
 }
 
 [[noreturn]] void refuse(const Argument& argument, nb::handle value) {
@@ -70,8 +77,15 @@ void set_argument(Call& call, std::size_t index, nb::handle value) {
   }
   // A NumPy array may also hold the value of a vector or a struct.
   if (protocol.family != Family::numpy_array || takes_address(type)) {
-    if (const auto array = reading(call, index, [&] { return to_device_array(value, protocol, call.operands); }))
-      return void(arguments.set(index, *array));
+    const auto read_array = [&] {
+      std::optional<DeviceArray> array = to_device_array(value, protocol, call.operands);
+      if (array && type.kind == Kind::floating)
+        throw Error(ErrorCode::mismatch,
+                    fmt::format("the kernel takes {}, the call passes an array; for one number, pass its item()",
+                                backquoted(to_string(type))));
+      return array;
+    };
+    if (const auto array = reading(call, index, read_array)) return void(arguments.set(index, *array));
   }
   set_value(call, index, value);
 }

@@ -45,6 +45,12 @@ nb::object record_dtype(nb::handle object, const nb::dict& interface) {
   return nb::module_::import_("numpy.lib.format").attr("descr_to_dtype")(fields);
 }
 
+// A sparse tensor, say. PyTorch's message goes on with a trace of C++ calls.
+[[noreturn]] void refuse_export() {
+  const std::string reason = nb::str(nb::python_error().value()).c_str();
+  throw Error(ErrorCode::value, "the array has no plain memory: " + printable(reason.substr(0, reason.find('\n'))));
+}
+
 class ArrayReader {
  public:
   ArrayReader(nb::handle object, Operands& operands, ArrayShape* shape)
@@ -63,6 +69,7 @@ class ArrayReader {
     } else if (!read_exported(protocol)) {
       return std::nullopt;
     }
+    if (operands_.keeps_all) hold(object_);
     return std::move(array_);
   }
 
@@ -143,11 +150,15 @@ class ArrayReader {
       read_exchanged(*api);
     } else {
       dlpack::Tensor tensor;  // NOLINT(cppcoreguidelines-pro-type-member-init): the call fills it.
-      if (api->view_of_object(object_.ptr(), &tensor) != 0) throw nb::python_error();
+      if (api->view_of_object(object_.ptr(), &tensor) != 0) refuse_export();
       add_current_stream(*api, read_tensor(tensor));
     }
-    // PyTorch conjugates lazily, and its memory then holds other values than the tensor shows.
-    const bool may_be_lazy = array_.element->kind == Kind::vector || shape_ != nullptr;
+    // PyTorch conjugates lazily, and its memory then holds other values than the tensor shows. Asking takes as long as
+    // all the rest, so a real tensor is asked only where it starts as the imaginary parts of a complex one would.
+    const Type& element = *array_.element;
+    const bool may_be_lazy = element.kind == Kind::vector ||
+                             (element.kind == Kind::floating && (array_.address & element.size) != 0) ||
+                             shape_ != nullptr;
     if (may_be_lazy && (nb::cast<bool>(object_.attr("is_conj")()) || nb::cast<bool>(object_.attr("is_neg")())))
       throw Error(ErrorCode::value,
                   "the tensor is lazily conjugated or negated; call resolve_conj().resolve_neg() first");
@@ -174,7 +185,7 @@ class ArrayReader {
 
   void read_exchanged(const dlpack::ExchangeApi& api) {
     dlpack::VersionedTensor* managed = nullptr;
-    if (api.managed_from_object(object_.ptr(), &managed) != 0) throw nb::python_error();
+    if (api.managed_from_object(object_.ptr(), &managed) != 0) refuse_export();
     const auto release = [](dlpack::VersionedTensor* tensor) {
       if (tensor->deleter != nullptr) tensor->deleter(tensor);
     };

@@ -8,6 +8,7 @@
 #include "arguments.hpp"
 #include "arrays.hpp"
 #include "launch_options.hpp"
+#include "ptxsig/limits.hpp"
 #include "ptxsig/text.hpp"
 
 // The methods of Kernel that take its arguments.
@@ -56,11 +57,11 @@ class BusyCall {
   std::unique_ptr<Call> call_;
 };
 
-// `cooperative` and `pdl` are likely names of a kernel's own parameters, which then come first.
+// `cooperative`, `pdl` and `force` are likely names of a kernel's own parameters, which then come first.
 bool is_for_launch(const Call& call, std::string_view keyword) {
   if (!call.operands.is_launch) return false;
   if (keyword == "stream" || keyword == "shared" || keyword == "cluster") return true;
-  return (keyword == "cooperative" || keyword == "pdl") &&
+  return (keyword == "cooperative" || keyword == "pdl" || keyword == "force") &&
          std::ranges::find(call.signature->params, keyword, &Param::name) == call.signature->params.end();
 }
 
@@ -76,6 +77,9 @@ void for_each_argument(const Call& call, const CallArguments& given, Visit visit
     }
     ++count;
   }
+  if (count == 1 && call.arguments.size() > 1 && given.positional.size() == 1 && PyTuple_Check(given.positional[0]))
+    throw Error(ErrorCode::mismatch, fmt::format("{} takes its arguments one by one; put a * before the tuple",
+                                                 backquoted(call.signature->name)));
   if (count != call.arguments.size()) call.arguments.require_count(count);
   for (std::size_t i = 0; i < given.positional.size(); ++i) visit(i, given.positional[i]);
   for (std::size_t i = 0; count > given.positional.size() && i < given.keyword_count(); ++i) {
@@ -94,7 +98,24 @@ bool are_numbas(const Call& call, const CallArguments& given) {
   return true;
 }
 
-void fill(Call& call, const CallArguments& given) {
+// Triton makes a parameter of each item of a tuple.
+void flatten(std::span<PyObject* const> values, std::vector<PyObject*>& items, std::size_t depth = 0) {
+  for (PyObject* value : values) {
+    if (PyTuple_Check(value) && depth < limits::nesting) {
+      flatten({PySequence_Fast_ITEMS(value), static_cast<std::size_t>(PyTuple_GET_SIZE(value))}, items, depth + 1);
+    } else {
+      items.push_back(value);
+    }
+  }
+}
+
+// Leaves in `given` what went into the slots.
+void fill(Call& call, CallArguments& given) {
+  if (call.signature->convention == Convention::triton) {
+    call.flat_arguments.clear();
+    flatten(given.positional, call.flat_arguments);
+    given.positional = call.flat_arguments;
+  }
   if (are_numbas(call, given)) {
     for (std::size_t i = 0; i < given.positional.size(); ++i)
       set_argument(call, call.signature->arguments[i], given.positional[i]);
@@ -133,8 +154,11 @@ nb::object launch(nb::handle self, CallArguments given) {
   for (std::size_t i = 0; i < given.keyword_count(); ++i) {
     const std::string_view keyword = given.keyword(i);
     const nb::handle value = given.keyword_values[i];
+    if (keyword == "shared_mem" && std::ranges::count(call->signature->params, keyword, &Param::name) == 0)
+      throw Error(ErrorCode::mismatch, "launch() calls that `shared`");
     if (!is_for_launch(*call, keyword)) continue;
     if (keyword == "cooperative") config.cooperative = static_cast<bool>(nb::bool_(value));
+    if (keyword == "force") config.force = static_cast<bool>(nb::bool_(value));
     if (keyword == "pdl") config.pdl = static_cast<bool>(nb::bool_(value));
     if (keyword == "stream" && !value.is_none()) call->operands.stream = to_stream(value);
     if (keyword == "cluster" && !value.is_none()) config.cluster = to_extent(value);
@@ -184,7 +208,7 @@ PyMethodDef* kernel_calls() {
           "cupy_args($self, /, *args, **kwargs)\n--\n\nThe arguments, checked and converted, for a CuPy RawKernel."),
       method<launch>("launch",
                      "launch($self, grid, block, /, *args, shared=0, stream=None, cluster=None, cooperative=False, "
-                     "pdl=False, **kwargs)\n--\n\n"
+                     "pdl=False, force=False, **kwargs)\n--\n\n"
                      "Check the arguments and launch, by default on the current stream of the arrays' framework."),
       PyMethodDef{}};
   return methods.data();

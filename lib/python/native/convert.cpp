@@ -33,9 +33,7 @@ class Converter {
 
   Value convert(nb::handle object, const Type& type) {
     Value value = convert_unchecked(object, type);
-    const auto* number = std::get_if<Value::Integer>(&value.content);
-    if (number != nullptr && number->low != 0 && must_be_reachable(type))
-      operands_.producers.addresses.push_back({operands_.index, number->low});
+    if (const auto* number = std::get_if<Value::Integer>(&value.content)) note_address(type, number->low, operands_);
     return value;
   }
 
@@ -195,8 +193,12 @@ bool is_only_bytes(const Type& type) {
   return !has_members(type) && (type.kind == Kind::structure || (type.kind == Kind::opaque && type.role != Role::word));
 }
 
-bool must_be_reachable(const Type& type) {
-  return type.kind == Kind::pointer && (type.element == nullptr || type.element->kind != Kind::function);
+void note_address(const Type& type, std::uint64_t number, Operands& operands) {
+  if (type.kind != Kind::pointer || number == 0 || (type.element != nullptr && type.element->kind == Kind::function))
+    return;
+  // A body may read wider than the caller's elements are, on a path that it takes only where they are aligned.
+  const bool is_declared = type.element != nullptr && type.element->is_named();
+  operands.producers.addresses.push_back({operands.index, number, is_declared ? type.element->align : 0});
 }
 
 std::string field_key(const Type& type, std::size_t index) {

@@ -20,8 +20,8 @@ std::string field_key(const Type& type, std::size_t index);
 
 bool takes_address(const Type& type);
 
-// A pointer to data.
-bool must_be_reachable(const Type& type);
+// Notes a number that was given for that type, if it must then be an address that the GPU can use.
+void note_address(const Type& type, std::uint64_t number, Operands& operands);
 
 // Nothing is known of it but its size, so a value that has bytes of its own can only be copied.
 bool is_only_bytes(const Type& type);

@@ -21,6 +21,7 @@ struct Operands {
   std::optional<CUstream_st*> stream{};  // The one that the caller asked for.
   std::size_t index = 0;                 // Of the parameter that is being converted.
   bool is_launch = false;                // Or else the GPU is not going to use them yet.
+  bool keeps_all = false;                // Also the arrays whose own streams keep them for a launch.
   bool has_cupy_stream = false;
   const void* exchange_with_stream = nullptr;  // The DLPack exchange API whose current stream was taken last.
 
@@ -47,6 +48,7 @@ struct Call {
   Arguments arguments;
   const Signature* signature;
   Operands operands;
+  std::vector<PyObject*> flat_arguments;
 };
 
 struct PyModule {

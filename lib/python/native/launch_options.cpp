@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "protocol.hpp"
 #include "ptxsig/text.hpp"
 
 namespace ptxsig::python {
@@ -30,11 +31,13 @@ CUstream_st* to_stream(nb::handle value) {
   // CuPy's and PyTorch's own attributes cost less than the protocol's method.
   static const std::array attributes{interned("ptr"), interned("cuda_stream")};
   nb::object handle = PyLong_Check(value.ptr()) ? nb::borrow(value) : nb::object();
+  const bool is_stream = handle.is_valid() || protocol_of(value).is_stream;
   for (const nb::handle attribute : attributes) {
-    if (!handle.is_valid() && nb::hasattr(value, attribute)) handle = nb::getattr(value, attribute);
+    if (is_stream && !handle.is_valid() && nb::hasattr(value, attribute)) handle = nb::getattr(value, attribute);
   }
   if (!handle.is_valid() && nb::hasattr(value, "__cuda_stream__")) handle = value.attr("__cuda_stream__")()[1];
-  if (!handle.is_valid()) handle = nb::getattr(value, "handle", value);
+  if (!handle.is_valid())
+    handle = is_stream ? nb::getattr(value, "handle", value) : nb::getattr(value, "cuda_stream", nb::ellipsis());
   if (!PyLong_Check(handle.ptr()) && nb::hasattr(handle, "value")) handle = handle.attr("value");
   if (!PyLong_Check(handle.ptr()) && !nb::hasattr(handle, "getPtr")) {
     if (handle.is_none()) return nullptr;

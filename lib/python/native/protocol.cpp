@@ -30,6 +30,15 @@ Family family_of(nb::handle type) {
   return Family::other;
 }
 
+// Events and allocations have a `ptr` or a `handle` too.
+bool is_stream(nb::handle type) {
+  for (const nb::handle base : type.attr("__mro__")) {
+    const std::string name = lower_case(nb::str(base.attr("__name__")).c_str());
+    if (contains(name, "stream") || name == "c_void_p") return true;
+  }
+  return false;
+}
+
 const dlpack::ExchangeApi* exchange_api_of(nb::handle type) {
   constexpr const char* name = "dlpack_exchange_api";
   const nb::object capsule = nb::getattr(type, "__dlpack_c_exchange_api__", nb::none());
@@ -48,7 +57,7 @@ Protocol protocol_of(nb::handle object) {
   for (const auto& [seen, protocol] : known) {
     if (seen == type.ptr()) return protocol;
   }
-  const Protocol protocol{family_of(type), exchange_api_of(type)};
+  const Protocol protocol{family_of(type), exchange_api_of(type), is_stream(type)};
   constexpr std::size_t most_known = 64;
   if (known.size() < most_known) known.emplace_back(type.inc_ref().ptr(), protocol);
   return protocol;

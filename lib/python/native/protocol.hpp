@@ -13,6 +13,7 @@ enum class Family : std::uint8_t { other, pycuda, cupy, torch, numpy_array, host
 struct Protocol {
   Family family = Family::other;
   const dlpack::ExchangeApi* exchange = nullptr;
+  bool is_stream = false;
 };
 
 // Worked out once for each class.

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
 
 #include <algorithm>
 #include <numeric>
@@ -55,6 +56,11 @@ class Writer {
     write_values(data);
   }
 
+  // Those whose addresses were written.
+  [[nodiscard]] std::vector<nb::object> referenced_arrays() const {
+    return operands_.keeps_all ? operands_.keep_alive : std::vector<nb::object>();
+  }
+
  private:
   // Checks that a write with no offset fills the variable. `item_size` is that of the data's elements.
   [[nodiscard]] std::size_t first_byte(std::size_t size, std::size_t item_size) const {
@@ -78,7 +84,8 @@ class Writer {
   // A flat array serves for a table of any rank, but one with rows must have the table's.
   void require_same_rows(const ArrayShape& shape) const {
     const Type* row = type_.kind == Kind::array ? type_.element : &type_;
-    for (std::size_t i = 1; i < shape.lengths.size() && row->kind == Kind::array; ++i, row = row->element) {
+    for (std::size_t i = 1; i < shape.lengths.size() && (row->kind == Kind::array || row->kind == Kind::vector);
+         ++i, row = row->element) {
       if (std::cmp_equal(shape.lengths[i], row->count)) continue;
       throw Error(ErrorCode::value, fmt::format("it is {}, and the array's dimension {} has the length {}",
                                                 backquoted(to_string(type_)), i + 1, shape.lengths[i]));
@@ -93,7 +100,7 @@ class Writer {
     const bool has_other_sign =
         sign != Sign::unknown && array.element->sign != Sign::unknown && array.element->sign != sign;
     if (is_on_host && !is_untyped(type_) && (!has_same_type || has_other_sign || !array.contiguous))
-      return write_values(nb::hasattr(data, "__array_interface__") ? nb::borrow(data) : data.attr("tolist")());
+      return write_converted(data);
     if (is_on_host && !array.contiguous) return write_bytes(buffer_bytes(data), array.element->size);
     if (!has_same_type) {
       throw Error(ErrorCode::mismatch,
@@ -111,6 +118,14 @@ class Writer {
     without_gil([&] { target_.copy(first, array.address, size, stream_, operands_.producers.streams); });
   }
 
+  // NumPy is far quicker, where it changes no value other than by rounding.
+  void write_converted(nb::handle data) {
+    if (!nb::hasattr(data, "__array_interface__")) return write_values(data.attr("tolist")());
+    const nb::object converted =
+        package_function("_interop", "converted")(data, nb::cast(&innermost(type_), nb::rv_policy::reference));
+    converted.is_none() ? write_values(data) : write_bytes(buffer_bytes(converted), 1);
+  }
+
   void write_values(nb::handle data) {
     if (!offset_ || type_.kind != Kind::array) return write_bytes(packed(data, type_), 1);
     const bool is_one_item = PySequence_Check(data.ptr()) == 0 || PyUnicode_Check(data.ptr()) ||
@@ -124,8 +139,10 @@ class Writer {
   }
 
   std::vector<std::byte> packed(nb::handle data, const Type& type) {
+    operands_.keeps_all = true;
+
     std::vector<std::byte> bytes = pack_value(type, to_value(data, type, operands_));
-    for (const auto& [index, address] : operands_.producers.addresses) {
+    for (const auto& [index, address, align] : operands_.producers.addresses) {
       if (!driver::can_reach(address))
         throw Error(ErrorCode::value,
                     fmt::format("the address {:#x} is not in memory that the GPU can reach", address));
@@ -142,7 +159,8 @@ class Writer {
 };
 
 void write_variable(const PyModule& self, const std::string& name, nb::handle data, nb::handle stream,
-                    std::optional<std::size_t> offset) {
+                    std::optional<std::int64_t> offset) {
+  if (offset.value_or(0) < 0) throw Error(ErrorCode::value, "an offset counts from 0");
   Writer writer(variable_of(self, name), offset, given_stream(stream));
   try {
     writer.write(data);
@@ -150,6 +168,7 @@ void write_variable(const PyModule& self, const std::string& name, nb::handle da
     if (contains(error.what(), backquoted(name))) throw;
     throw Error(error.code(), fmt::format("{}: {}", backquoted(name), error.what()));
   }
+  self.origin.attr("hold")(name, offset, writer.referenced_arrays());
 }
 
 nb::object to_python(const Value& value, const Type& type);

@@ -75,6 +75,19 @@ def dtype_of(type_: Type) -> np.dtype[Any]:
     return _dtype_of(type_)
 
 
+def converted(array: np.ndarray[Any, Any], element: Type) -> np.ndarray[Any, Any] | None:
+    """None unless each number fits, rounded at most to a float."""
+    import numpy as np
+
+    code = _scalar_code(element)
+    if code is None or element.kind not in ("float", "int") or array.dtype.kind not in "iuf":
+        return None
+    with np.errstate(all="ignore"):
+        result = np.ascontiguousarray(array, code)
+        fits = np.isinf(result) == np.isinf(array) if element.kind == "float" else result == array
+    return result if fits.all() else None
+
+
 def dtype_named(name: str, types: Sequence[Type]) -> np.dtype[Any]:
     """`name` may leave out the scopes, as long as one type has it."""
     wanted = name.replace(" ", "")

@@ -167,6 +167,7 @@ class Kernel:
         cluster: _Extent | None = None,
         cooperative: bool = False,
         pdl: bool = False,
+        force: bool = False,
         **kwargs: object,
     ) -> None: ...
 
@@ -229,7 +230,15 @@ def check(
     accept: str | None,
 ) -> list[Finding]: ...
 def lint(
-    inputs: list[str | Module], request: Request, gpus: str | None, cuda: str | None, driver: str | None, link: bool, no_jit: bool, assemble: bool, accept: str | None
+    inputs: list[str | Module],
+    request: Request,
+    gpus: str | None,
+    cuda: str | None,
+    driver: str | None,
+    link: bool,
+    no_jit: bool,
+    assemble: bool,
+    accept: str | None,
 ) -> list[Finding]: ...
 def oldest_gpu(gpus: str, /) -> str: ...
 def snapshot(inputs: list[str | Module], request: Request, lock: str, force: bool, /) -> list[Finding]: ...

@@ -14,6 +14,14 @@ class Origin:
 
     def __init__(self, load: Callable[..., Module], arguments: Callable[[], tuple[object, ...]]) -> None:
         self.load, self.arguments = load, arguments
+        self.arrays: dict[str, dict[int | None, list[object]]] = {}
+
+    def hold(self, variable: str, offset: int | None, arrays: list[object]) -> None:
+        """Keeps alive the arrays that a variable points to, until it is written again or no kernel is left."""
+        if offset is None:
+            self.arrays.pop(variable, None)
+        if arrays:
+            self.arrays.setdefault(variable, {}).setdefault(offset, []).extend(arrays)
 
     def __reduce__(self) -> tuple[Callable[..., Module], tuple[object, ...]]:
         return self.load, self.arguments()

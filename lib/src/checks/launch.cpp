@@ -175,6 +175,7 @@ class LaunchCheck {
              "whether all blocks of a cooperative launch run at once depends on the model of the GPU");
 
     const TritonMetadata* metadata = definition_->image->triton.get();
+
     if (shape_.cooperative ||
         !((needs_ && needs_->synchronises_grid) || (metadata != nullptr && metadata->cooperative)))
       return;

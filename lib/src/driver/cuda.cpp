@@ -44,7 +44,7 @@ Api load_api() {
   library.require(cuda.exchange_capture_mode, "cuThreadExchangeStreamCaptureMode");
   library.require(cuda.active_blocks, "cuOccupancyMaxActiveBlocksPerMultiprocessor");
   library.require(cuda.best_block_size, "cuOccupancyMaxPotentialBlockSize");
-  library.require(cuda.available_shared, "cuOccupancyAvailableDynamicSMemPerBlock");
+
   library.require(cuda.launch_cooperatively, "cuLaunchCooperativeKernel");
   library.require(cuda.synchronize_stream, "cuStreamSynchronize");
   library.require(cuda.stream_is_capturing, "cuStreamIsCapturing");

@@ -25,6 +25,7 @@ inline constexpr Result cooperative_launch_too_large = 720;
 
 inline constexpr int device_multiprocessors = 16;
 inline constexpr int device_pageable_access = 88;
+inline constexpr int device_most_shared = 97;
 inline constexpr int device_major = 75;
 inline constexpr int device_minor = 76;
 inline constexpr int function_max_threads = 0;
@@ -89,7 +90,7 @@ struct Api {
   Result (*exchange_capture_mode)(int*);
   Result (*active_blocks)(int*, CUfunc_st*, int, std::size_t);
   Result (*best_block_size)(int*, int*, CUfunc_st*, void*, std::size_t, int);
-  Result (*available_shared)(std::size_t*, CUfunc_st*, int, int);
+
   Result (*launch_cooperatively)(CUfunc_st*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
                                  Stream, void**);
   Result (*stream_is_capturing)(Stream, int*);

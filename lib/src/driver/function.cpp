@@ -2,6 +2,7 @@
 #include <atomic>
 #include <cstring>
 #include <mutex>
+#include <ranges>
 
 #include "driver/cuda.hpp"
 #include "formats/ptx/launch_needs.hpp"
@@ -113,7 +114,7 @@ struct alignas(64) Function::State {
   }
 
   [[gnu::noinline]] cuda::Result launch_with_attributes(const LaunchConfig& config, void** params) const {
-    const auto& [grid, block, shared, stream, cluster, cooperative, pdl] = config;
+    const auto& [grid, block, shared, stream, cluster, cooperative, pdl, force] = config;
     if (!cluster && !pdl)
       return api.launch_cooperatively(handle, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared, stream,
                                       params);
@@ -135,7 +136,12 @@ struct alignas(64) Function::State {
   [[gnu::cold]] void apply_rules(const LaunchConfig& config) const {
     Findings findings =
         check_launch(kernel, {config.grid, config.block, config.shared, config.cluster, config.cooperative});
+    const auto is_a_need = [](const Finding& finding) {
+      return finding.rule == Rule::shared_missing || finding.rule == Rule::cooperative_missing;
+    };
+    if (config.force) std::erase_if(findings, is_a_need);
     for (Finding& finding : findings) {
+      if (is_a_need(finding)) finding.help.insert(0, "force the launch if it takes no such path, or ");
       if (finding.rule == Rule::shared_missing) finding.severity = Severity::error;
     }
     if (has_errors(findings)) throw Error(ErrorCode::mismatch, std::move(findings));
@@ -148,13 +154,23 @@ struct alignas(64) Function::State {
     return config;
   }
 
-  // Triton leaves out the masks and the narrow loads that other values would need.
-  [[gnu::noinline]] void require_divisible(void** params) const {
+  [[gnu::noinline]] void require_tritons_values(void** params) const {
+    const auto value_at = [&](std::size_t index) {
+      std::uint64_t value = 0;
+      std::memcpy(&value, params[index], std::min<std::size_t>(sizeof value, kernel.params()[index].size));
+      return value;
+    };
+    const std::size_t used_slots = kernel.params().size() - demands.defaults->scratch_slots;
+    if (demands.defaults->scratch_bytes != 0 && used_slots != 0 && value_at(used_slots - 1) == 0) {
+      throw Error(ErrorCode::value, fmt::format("{}: the kernel needs {} of memory for each program",
+                                                argument_title(kernel.name(), used_slots - 1, "scratch"),
+                                                counted(demands.defaults->scratch_bytes, "byte")));
+    }
+
+    // Triton leaves out the masks and the narrow loads that other values would need.
     const std::vector<std::uint32_t>& divisors = demands.defaults->divisors;
     for (std::size_t i = 0; i < std::min(divisors.size(), kernel.params().size()); ++i) {
-      std::uint64_t value = 0;
-      std::memcpy(&value, params[i], std::min<std::size_t>(sizeof value, kernel.params()[i].size));
-      if (divisors[i] == 0 || value % divisors[i] == 0) continue;
+      if (divisors[i] == 0 || value_at(i) % divisors[i] == 0) continue;
       throw Error(ErrorCode::value,
                   fmt::format("{}: Triton compiled the kernel for multiples of {} here\n  help: compile it with such "
                               "an argument as this one, or with do_not_specialize",
@@ -164,7 +180,7 @@ struct alignas(64) Function::State {
 
   void launch(const LaunchConfig& config, void** params) {
     if (config.shared < demands.least_shared || (demands.cooperative && !config.cooperative)) [[unlikely]] {
-      apply_rules(config);
+      if (!config.force) apply_rules(config);
     }
     cuda::Result result = cuda::success;
     if (config.shared > shared_limit.load(std::memory_order_acquire)) [[unlikely]] {
@@ -233,7 +249,7 @@ void Function::launch_unchecked(const LaunchConfig& config, void** params) const
   if (state_->demands.defaults == nullptr) [[likely]] {
     state_->launch(config, params);
   } else {
-    state_->require_divisible(params);
+    state_->require_tritons_values(params);
     state_->launch(state_->with_defaults(config), params);
   }
 }
@@ -250,13 +266,28 @@ int Function::max_active_blocks_per_multiprocessor(int block_size, std::uint32_t
 }
 
 std::size_t Function::available_dynamic_shared_memory_per_block(int blocks_per_multiprocessor, int block_size) const {
-  std::size_t bytes = 0;
-  cuda::require(state_->api.available_shared(&bytes, handle(), blocks_per_multiprocessor, block_size),
-                "work out the occupancy");
-  return bytes;
+  // The driver's own answer leaves out what it keeps for each block, and stops at the function's present limit.
+  const int most = cuda::device_attribute(cuda::device_most_shared, current_device()) -
+                   attribute_of(handle(), cuda::function_static_shared);
+  const auto sizes = std::views::iota(0U, static_cast<std::uint32_t>(std::max(most, 0)) + 1);
+  const auto fits = [&](std::uint32_t bytes) {
+    return state_->active_blocks(block_size, bytes) >= blocks_per_multiprocessor;
+  };
+  const auto fitting = static_cast<std::size_t>(std::ranges::partition_point(sizes, fits) - sizes.begin());
+  if (fitting == 0)
+    throw Error(ErrorCode::value, fmt::format("{} of {} do not fit a multiprocessor",
+                                              counted(static_cast<std::uint64_t>(blocks_per_multiprocessor), "block"),
+                                              counted(static_cast<std::uint64_t>(block_size), "thread")));
+  return fitting - 1;
 }
 
 SuggestedLaunch Function::max_potential_block_size(std::uint32_t dynamic_shared, int block_size_limit) const {
+  if (const std::optional<Dim3>& required = kernel().signature().bounds.required_threads) {
+    const auto threads = static_cast<int>(volume(*required));
+    return {cuda::device_attribute(cuda::device_multiprocessors, current_device()) *
+                state_->active_blocks(threads, std::max(dynamic_shared, state_->demands.least_shared)),
+            threads};
+  }
   SuggestedLaunch best;
   state_->allow_shared(dynamic_shared);
   cuda::require(state_->api.best_block_size(&best.min_grid_size, &best.max_block_size, handle(), nullptr,

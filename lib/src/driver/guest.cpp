@@ -1,5 +1,6 @@
 #include <atomic>
 #include <deque>
+#include <map>
 #include <mutex>
 
 #include "driver/cuda.hpp"
@@ -42,15 +43,33 @@ class PerContext {
 };
 
 void require_reachable(const Kernel& kernel, const Producers::Address& raw, int device, CUstream_st* stream) {
+  const auto refuse = [&](const std::string& fault) {
+    const std::string title = argument_title(kernel.name(), raw.index, kernel.params()[raw.index].name);
+    const bool is_scratch = raw.index + kernel.signature().scratch_slots >= kernel.params().size();
+    throw Error(
+        ErrorCode::value,
+        fmt::format("{}: the address {:#x} {}{}", title, raw.address, fault,
+                    is_scratch
+                        ? "\n  help: that is Triton's scratch pointer; leave out constants, and integers that were 1"
+                        : ""));
+  };
   // Memory that a graph allocates exists only while the graph runs.
-  if (can_reach(raw.address) || cuda::is_capturing(stream)) return;
+  if (can_reach(raw.address) || cuda::is_capturing(stream)) {
+    if (raw.align != 0 && raw.address % raw.align != 0) refuse("is not aligned for the kernel's type");
+    return;
+  }
   const Memory memory = memory_at(raw.address);
-  const std::string place = memory.kind == Memory::Kind::device
-                                ? fmt::format("is on device {}, which device {} cannot reach", memory.device, device)
-                                : "is not in memory that the GPU can reach";
-  throw Error(ErrorCode::value, fmt::format("{}: the address {:#x} {}",
-                                            argument_title(kernel.name(), raw.index, kernel.params()[raw.index].name),
-                                            raw.address, place));
+  refuse(memory.kind == Memory::Kind::device
+             ? fmt::format("is on device {}, which device {} cannot reach", memory.device, device)
+             : "is not in memory that the GPU can reach");
+}
+
+// A graph may be run at any later time, and nothing tells when it is destroyed.
+void keep_loaded(const Function& function) {
+  static std::mutex mutex;
+  static auto& kept = *new std::map<CUfunc_st*, Function>;
+  const std::scoped_lock lock(mutex);
+  kept.try_emplace(function.handle(), function);
 }
 
 }  // namespace
@@ -100,8 +119,11 @@ void GuestKernel::launch(const LaunchConfig& config, Arguments& arguments, const
     throw Error(ErrorCode::value, fmt::format("{}: the arrays are on device {}, but the current device is {}",
                                               backquoted(state_->kernel.name()), *producers.device, device));
   }
-  for (const Producers::Address& raw : producers.addresses)
-    require_reachable(state_->kernel, raw, device, config.stream);
+  for (const Producers::Address& raw : producers.addresses) {
+    if (!config.force) require_reachable(state_->kernel, raw, device, config.stream);
+  }
+  // The default stream cannot be captured.
+  if (config.stream != nullptr && cuda::is_capturing(config.stream)) keep_loaded(function);
   const auto for_each_other_stream = [&](auto order) {
     for (CUstream_st* stream : producers.streams) {
       if (stream != config.stream) order(stream);

@@ -89,7 +89,11 @@ struct LoadedModule::State {
     const ContextScope scope(context);
     // A context that is gone took its modules with it.
     if (cuda::current_context_id() != context_id) return;
+    // A garbage collector may get here while a graph is being captured, which unloading would otherwise end.
+    int mode = cuda::capture_relaxed;
+    api.exchange_capture_mode(&mode);
     for (const auto& [image, handle] : handles) api.unload_module(handle);
+    api.exchange_capture_mode(&mode);
   }
 
   // Of the images that have the kernel or variable, the one for this GPU.

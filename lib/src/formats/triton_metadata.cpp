@@ -35,7 +35,8 @@ std::optional<TritonMetadata> read_triton_metadata(std::string_view json, const 
                           .json = std::string(json)};
   // Each is a parameter in the versions that have it. These are in order from the last.
   for (const char* scratch : {"profile_scratch_size", "global_scratch_size"}) {
-    if (number(scratch) != 0) break;
+    metadata.scratch_bytes = number(scratch);
+    if (metadata.scratch_bytes != 0) break;
     if (member(scratch) != nullptr && metadata.scratch_slots < entry.params.size()) ++metadata.scratch_slots;
   }
   return metadata;

@@ -105,9 +105,9 @@ Arguments& Arguments::set(std::size_t index, const DeviceArray& array) {
     require_fit(kernel_, index, pointer_for(type, array));
     slot.accepted_element = array.element;
   }
-  // Triton has no const, so only the body shows what is written.
+  // Triton and Numba have no const, so only the body shows what is written.
   const bool is_known_by_body =
-      param.evidence == Evidence::body || kernel_.signature().convention == Convention::triton;
+      param.evidence == Evidence::body || (array.read_only && kernel_.signature().convention != Convention::cuda);
   if (const char* fault = array_fault(type, array, is_known_by_body ? &param.access : nullptr))
     refuse(kernel_, index, ErrorCode::value, fault);
   return store(index, array.address);
@@ -126,6 +126,9 @@ Arguments& Arguments::set(const Argument& argument, DeviceArray array, const Arr
   };
   if (shape.lengths.size() != argument.rank)
     refuse_array("an array with " + counted(shape.lengths.size(), "dimension"));
+  // All that the symbol leaves unknown is some kind of record.
+  if (element == nullptr && array.element->kind != Kind::structure)
+    refuse_array("an array of " + backquoted(to_string(*array.element)));
   if (element != nullptr) {
     const Verdict verdict = Judge().types(*element, *array.element);
     if (verdict.is_different() || verdict.other_sign)
@@ -161,10 +164,14 @@ Arguments& Arguments::set_text(std::size_t index, std::string_view text) {
 
 void Arguments::require_count(std::size_t count) const {
   const Signature& signature = kernel_.signature();
-  if (count <= size() && count + signature.scratch_slots >= size()) return;
+  // Without Triton's metadata, the first of what look like its scratch pointers may be the author's.
+  const bool may_give_some = !kernel_.definitions().front().image->triton;
+  if (count == size() || count + signature.scratch_slots == size() ||
+      (may_give_some && count < size() && count + signature.scratch_slots > size()))
+    return;
   std::string takes = counted(size(), "argument");
   if (signature.scratch_slots != 0)
-    takes = fmt::format("{} and up to {}", counted(size() - signature.scratch_slots, "argument"),
+    takes = fmt::format("{}, with or without {}", counted(size() - signature.scratch_slots, "argument"),
                         counted(signature.scratch_slots, "scratch pointer"));
   if (signature.convention == Convention::numba)
     takes = fmt::format("{} in {}", counted(signature.arguments.size(), "argument"), counted(size(), "slot"));

@@ -119,7 +119,8 @@ std::vector<Module> with_builds_joined(std::span<const Module> modules) {
   for (const Module& module : modules) {
     const std::span<const Image> images = module.images();
     const bool is_one_unit = !images.empty() && images.front().unit.number == images.back().unit.number;
-    units.push_back(is_one_unit && !images.front().unit.is_in_program ? images : std::span<const Image>());
+    units.push_back(is_one_unit && images.front().unit.host_file != HostFile::program ? images
+                                                                                      : std::span<const Image>());
   }
   const std::vector<std::size_t> firsts = first_builds(units);
   std::map<std::size_t, std::vector<Module>> groups;

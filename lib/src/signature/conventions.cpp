@@ -47,6 +47,8 @@ void add_triton_convention(const Definition& definition, Signature& signature) {
     if (scratch.type->kind != Kind::pointer && scratch.size == sizeof(std::uint64_t))
       scratch.type = pointer_to(nullptr, false, scratch.size);
   }
+  if (metadata != nullptr && metadata->scratch_bytes != 0 && signature.scratch_slots < signature.params.size())
+    signature.params[signature.params.size() - signature.scratch_slots - 1].name = "scratch";
   if (metadata == nullptr || metadata->params.size() > signature.params.size()) return;
   const std::span<Param> written = std::span(signature.params).first(metadata->params.size());
   const auto fits = [](const Param& slot, const Param& given) { return slot.size == given.size; };

@@ -55,10 +55,10 @@ Signature describe(const Definition& definition, Arch gpu, Host host) {
     param.type = std::move(symbol.types[i]);
     if (param.type->kind == Kind::pointer || !param.type->name_is_alias) param.evidence = Evidence::symbol;
   }
-  add_numba_convention(signature);
+
   add_evidence_from_debug_info(definition, signature.params);
-  if (symbol.types.empty() && signature.convention != Convention::numba)
-    add_evidence_from_body(definition, signature.params);
+  if (symbol.types.empty()) add_evidence_from_body(definition, signature.params);
+  add_numba_convention(signature);
   add_triton_convention(definition, signature);
   apply_offsets(signature, definition, offsets_of(definition, gpu));
   return signature;

@@ -64,9 +64,12 @@ def test_resources_agree_with_cuda_core(module):
     for name, arguments in [
         ("max_active_blocks_per_multiprocessor", (256, 40000)),
         ("max_potential_block_size", (0, 512)),
-        ("available_dynamic_shared_memory_per_block", (8, 128)),
     ]:
         assert getattr(ours.occupancy, name)(*arguments) == getattr(theirs.occupancy, name)(*arguments)
+    fit = ours.occupancy.max_active_blocks_per_multiprocessor
+    for blocks in (2, 3, 16):
+        most = ours.occupancy.available_dynamic_shared_memory_per_block(blocks, 32)
+        assert fit(32, most) == blocks > fit(32, most + 1)
     name = ctypes.c_char_p()
     assert ctypes.CDLL("libcuda.so.1").cuFuncGetName(ctypes.byref(name), ctypes.c_void_p(ours.handle)) == 0
     assert name.value == b"rotate"
@@ -96,3 +99,16 @@ def test_a_graph_captures_a_launch(module):
     assert out.item() == 0
     graph.replay()
     assert (inner.item(), out.item()) == (3, 4)
+
+
+def test_a_graph_keeps_its_kernel_loaded():
+    source = 'extern "C" __global__ void add(float* y) { *y += %d; }'
+    y, graph, doomed = torch.zeros(1, device="cuda"), torch.cuda.CUDAGraph(), ptxsig.load(source % 0)
+    doomed["add"].launch(1, 1, y)
+    with torch.cuda.graph(graph):
+        ptxsig.load(source % 1)["add"].launch(1, 1, y)
+        del doomed
+    for number in range(2, 22):
+        ptxsig.load(source % number)["add"].launch(1, 1, torch.zeros_like(y))
+    graph.replay()
+    assert y.item() == 1

@@ -225,3 +225,10 @@ def test_a_fortran_array_gets_a_hint(module):
         with pytest.raises(ptxsig.ArgumentError, match=r"\.T"):
             module["copy"].launch(1, 6, array, array)
         module["copy"].launch(1, 6, array.T, array.T)
+
+
+def test_a_tensor_whose_memory_has_other_values_is_refused(module):
+    out = torch.zeros(1, device="cuda")
+    for tensor in (torch.tensor([1 + 2j]).cuda().conj().imag, torch.ones(2).to_sparse().cuda()):
+        with pytest.raises(ptxsig.ArgumentError, match=r"negated|no plain memory"):
+            module["copy"].launch(1, 1, out, tensor)

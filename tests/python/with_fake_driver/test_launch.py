@@ -16,8 +16,8 @@ def k(driver):
 
 
 def test_the_driver_gets_the_arguments_bytes(driver, k):
-    k.launch(1, 1, 0x1122, 0x33440000_00000000)
-    assert driver.launched.decode() == "2211000000000000" + "0000000000004433"
+    k.launch(1, 1, 0x1120, 0x33440000_00000000)
+    assert driver.launched.decode() == "2011000000000000" + "0000000000004433"
 
 
 def test_launches_on_the_producers_stream(driver, k):
@@ -76,6 +76,8 @@ def test_an_array_lives_until_the_kernel_is_done(driver, k):
         ((np.uint64(12), 0), "`a`: the address 0xc"),
         ((InterfaceArray(address=16), 0), "`a`: the address 0x10"),
         ((np.zeros(1, "f"), 0), "host memory"),
+        ((0x1001, 0), "not aligned"),
+        (((0, 0),), "one by one"),
     ],
 )
 def test_wrong_calls_never_launch(driver, k, arguments, reason):
@@ -139,7 +141,9 @@ def test_a_kernel_that_synchronises_its_grid_launches_only_cooperatively(driver)
     module["k"].launch(2, 32, cooperative=True)
     assert driver.calls() == ["launch 2 cooperatively"]
     assert [f.rule for f in ptxsig.check(module, "k", grid=2)] == ["cooperative-missing"]
-    assert ptxsig.check(module, "k", grid=2, cooperative=True) == []
+    assert [f.rule for f in ptxsig.check(module, "k", grid=2, cooperative=True)] == ["not-checked"]
+    module["k"].launch(2, 32, force=True)
+    assert driver.calls() == ["launch 2 by 32 on 0"]
 
 
 @needs_toolkit
@@ -165,6 +169,13 @@ def test_a_build_for_another_gpu_must_take_the_same_arguments(driver, k):
         kernel.launch(1, 1, 2)
 
 
+def test_only_a_stream_is_a_stream(driver, k):
+    k.launch(1, 1, 0, 0, stream=type("Stream", (), {"ptr": 5})())
+    with pytest.raises(ptxsig.MismatchError, match="not a CUDA stream"):
+        k.launch(1, 1, 0, 0, stream=type("Event", (), {"ptr": 6})())
+    assert driver.calls() == ["launch 1 by 1 on 5"]
+
+
 def test_occupancy_and_the_handle(k):
     assert k.occupancy.max_active_blocks_per_multiprocessor(256) == 8
     assert k.occupancy.max_potential_block_size(block_size_limit=128).max_block_size == 128
@@ -177,5 +188,9 @@ def test_tritons_metadata_gives_the_block_and_the_shared_memory(driver):
     write("k.json", TRITON_JSON)
     driver.loads(ptxsig.load(write("k.ptx", TRITON_PTX))["double_it"]).launch(3, None, InterfaceArray(), 5)
     assert (driver.calls(), driver.launched_shared) == (["launch 3 by 128 on 0"], 512)
+    with pytest.raises(ptxsig.MismatchError, match="param-count"):
+        ptxsig.load("k.ptx")["double_it"].launch(3, None, InterfaceArray(), 1, 8)
+    with pytest.raises(ptxsig.ArgumentError, match="scratch pointer"):
+        ptxsig.load(TRITON_PTX)["double_it"].launch(3, None, InterfaceArray(), 1, 8, shared=512)
     with pytest.raises(ptxsig.MismatchError, match="shared-missing"):
         ptxsig.load(TRITON_PTX)["double_it"].launch(3, None, InterfaceArray(), 5)

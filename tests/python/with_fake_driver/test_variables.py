@@ -1,5 +1,6 @@
 import array
 import struct
+import weakref
 
 import numpy as np
 import ptxsig
@@ -76,6 +77,16 @@ def test_reads_back_what_it_wrote(module, written, name, data, expected, value):
     assert module.read(name) == value
 
 
+def test_a_pointer_keeps_its_array_alive(written):
+    pointee = InterfaceArray()
+    is_alive = weakref.ref(pointee)
+    written("pointer", pointee)
+    del pointee
+    assert is_alive()
+    written("pointer", None)
+    assert not is_alive()
+
+
 def test_an_offset_counts_elements(written):
     written("table", 5, offset=3)
     written("table", np.float32([6]), offset=2)
@@ -93,6 +104,7 @@ def test_an_offset_counts_elements(written):
         ("table", [1], 2**62, "too few"),
         ("table", InterfaceArray("<i4", shape=(4,)), None, "holds `int"),
         ("table", np.ma.array([1, 2, 3, 4], "f", mask=[0, 1, 0, 0]), None, "masked"),
+        ("table", np.float64([1, 2, 3, 1e300]), None, "range"),
         ("counts", np.int32([1, 2, 3, -4]), None, "range"),
         ("counts", np.float32([1, 2, 3, 4.5]), None, "whole number"),
         ("grid", np.zeros((4, 2), "i2"), None, "dimension 2"),

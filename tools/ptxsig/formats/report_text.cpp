@@ -54,7 +54,7 @@ std::string text_of(const Finding& finding) {
 std::string report_text(const Report& report) {
   std::string text;
   for (const Group& group : grouped(report.findings)) {
-    if (group.size() > most_examples + 1) {
+    if (group.size() > most_examples) {
       text += text_of(one_for_all(group));
       continue;
     }

@@ -64,17 +64,16 @@ void lint_images(std::span<const Module> modules, const LintOptions& options, Fi
   for (Findings& each : found) append(findings, std::move(each));
 }
 
-// Not what has been linked already, nor the result of that, nor a zip file's separate programs.
+// Not what has been linked already, nor the result of that, nor what was compiled to need no linking.
 std::vector<LinkInput> link_inputs(std::span<const Module> modules) {
   std::vector<LinkInput> inputs;
   std::size_t count = 0;
   for (const Module& module : modules) {
-    const auto is_relocatable = [](const Image& image) { return image.unit.is_relocatable; };
-    const bool has_relocatable = std::ranges::any_of(module.images(), is_relocatable);
-    const bool is_all_relocatable = std::ranges::all_of(module.images(), is_relocatable);
+    const bool has_result =
+        std::ranges::any_of(module.images(), [](const Image& image) { return !image.unit.is_relocatable; });
     for (const std::span<const Image> images : units_of(module.images())) {
       const Unit& unit = images.front().unit;
-      if ((unit.is_in_program && !is_all_relocatable) || (has_relocatable && !unit.is_relocatable && !unit.is_loose))
+      if (unit.is_relocatable ? unit.host_file == HostFile::program && has_result : unit.host_file != HostFile::none)
         continue;
       for (const Image& image : images) inputs.push_back({&image, count});
       ++count;

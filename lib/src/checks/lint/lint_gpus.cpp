@@ -73,9 +73,8 @@ class GpuLint {
     if (image.kind == ImageKind::ptx && options_.no_jit)
       return Problem{Rule::jit_needed,
                      fmt::format("has no cubin for {}, so the driver would compile its PTX", to_string(gpu_))};
-    constexpr Version first_to_promise_it{13, 2};
-    if (image.kind == ImageKind::cubin && is_jetson(gpu_) && image.target.number != gpu_.number &&
-        image.toolkit < first_to_promise_it)
+
+    if (image.kind == ImageKind::cubin && is_jetson(gpu_) && image.target.number != gpu_.number)
       return Problem{Rule::jetson_cubin, fmt::format("gives {}, a Jetson, a cubin for the desktop's {}",
                                                      to_string(gpu_), image.code_name())};
     return std::nullopt;

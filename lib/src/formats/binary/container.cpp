@@ -29,12 +29,13 @@ Format format_of(std::string_view bytes) {
 // The sections of a program or an object that matter here.
 struct HostSections {
   std::vector<std::pair<std::string_view, bool>> fatbins;  // With whether they are relocatable.
-  std::vector<std::string_view> data;
+  std::vector<std::string_view> constants;
+  std::vector<std::string_view> other_data;
 };
 
 HostSections sections_of_elf(std::string_view bytes, Unit& unit) {
   const ElfFile elf(bytes);
-  unit.is_in_program = elf.header().e_type != ET_REL;
+  unit.host_file = elf.header().e_type == ET_REL ? HostFile::object : HostFile::program;
   HostSections sections;
   for (const Section& section : elf.sections()) {
     const bool is_relocatable = section.name == "__nv_relfatbin";
@@ -43,21 +44,21 @@ HostSections sections_of_elf(std::string_view bytes, Unit& unit) {
     if (is_relocatable || section.name == ".nv_fatbin") {
       sections.fatbins.emplace_back(elf.content(section), is_relocatable);
     } else if (is_data && !section.name.starts_with(".eh_frame")) {
-      sections.data.push_back(elf.content(section));
+      (section.name.starts_with(".rodata") ? sections.constants : sections.other_data).push_back(elf.content(section));
     }
   }
   return sections;
 }
 
 HostSections sections_of_pe(std::string_view bytes, Unit& unit) {
-  unit.is_in_program = true;
+  unit.host_file = HostFile::program;
   HostSections sections;
   for (const PeSection& section : pe_sections(bytes)) {
     const bool is_relocatable = section.name == "__nv_rel";
     if (is_relocatable || section.name == ".nv_fatb") {
       sections.fatbins.emplace_back(section.content, is_relocatable);
     } else if (!section.is_code) {
-      sections.data.push_back(section.content);
+      (section.name == ".rdata" ? sections.constants : sections.other_data).push_back(section.content);
     }
   }
   return sections;
@@ -66,7 +67,8 @@ HostSections sections_of_pe(std::string_view bytes, Unit& unit) {
 void list_host_file(std::string_view bytes, Unit unit, std::vector<PackedImage>& images) {
   const HostSections sections = is_pe(bytes) ? sections_of_pe(bytes, unit) : sections_of_elf(bytes, unit);
   std::uint64_t total = 0;
-  for (const std::string_view data : sections.data) total += data.size();
+  for (const std::string_view data : sections.constants) total += data.size();
+  for (const std::string_view data : sections.other_data) total += data.size();
   for (const auto& [content, is_relocatable] : sections.fatbins) total += content.size();
   if (total > bytes.size()) throw Error(ErrorCode::syntax, "damaged: the sections overlap");
 
@@ -75,9 +77,14 @@ void list_host_file(std::string_view bytes, Unit unit, std::vector<PackedImage>&
     list_fatbins(content, unit, images);
   }
   unit.is_relocatable = false;
-  // Beside fatbins, a library may keep pieces of cubins that it completes before it loads them.
-  const auto list_embedded = sections.fatbins.empty() ? list_embedded_code : list_embedded_ptx;
-  for (const std::string_view data : sections.data) list_embedded(data, unit, images);
+  // Beside fatbins, a library may keep hundreds of megabytes of tables, and of cubins that it completes before it loads
+  // them.
+  if (!sections.fatbins.empty()) {
+    for (const std::string_view data : sections.constants) list_embedded_ptx(data, unit, images);
+    return;
+  }
+  for (const std::string_view data : sections.constants) list_embedded_code(data, unit, images);
+  for (const std::string_view data : sections.other_data) list_embedded_code(data, unit, images);
 }
 
 void add_whole_file(PackedImage image, const Unit& like, std::vector<PackedImage>& images) {

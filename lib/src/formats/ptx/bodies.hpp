@@ -36,7 +36,7 @@ void for_each_name(std::string_view body, Visit visit) {
 class Bodies {
  public:
   Bodies(const Image& image, Bytes content) : content_(std::move(content)) {
-    for (const DeviceFunction& function : image.functions) by_name_.emplace(text_of(function.symbol), function.body);
+    for (const DeviceFunction& function : image.functions) by_name_.emplace(text_of(function.symbol), &function);
   }
 
   explicit Bodies(const Image& image) : Bodies(image, image.content()) {}
@@ -47,25 +47,26 @@ class Bodies {
 
   [[nodiscard]] bool defines(std::string_view function) const { return by_name_.contains(function); }
 
-  // Calls visit(name) for the names in the kernel's body, and in those of the functions that it reaches. Returns those
-  // bodies.
+  // Calls visit(name) for the names in the kernel's body, and in those of the functions that it reaches, which it
+  // returns.
   template <class Visit>
-  std::vector<std::string_view> for_each_reached_name(const Entry& entry, Visit visit) const {
-    std::vector<std::string_view> reached{text_of(entry.body)};
-    std::unordered_set<std::string_view> called;
-    for (std::size_t i = 0; i < reached.size(); ++i) {
-      for_each_name(reached[i], [&](std::string_view name) {
-        visit(name);
-        const auto callee = name.front() != '%' ? by_name_.find(name) : by_name_.end();
-        if (callee != by_name_.end() && called.insert(name).second) reached.push_back(text_of(callee->second));
-      });
-    }
+  std::vector<const DeviceFunction*> for_each_reached_name(const Entry& entry, Visit visit) const {
+    std::vector<const DeviceFunction*> reached;
+    std::unordered_set<const DeviceFunction*> seen;
+    const auto follow = [&](std::string_view name) {
+      visit(name);
+      const auto callee = name.front() != '%' ? by_name_.find(name) : by_name_.end();
+      if (callee != by_name_.end() && seen.insert(callee->second).second) reached.push_back(callee->second);
+    };
+    for_each_name(text_of(entry.body), follow);
+    for (std::size_t i = 0; i < reached.size(); ++i)
+      for_each_name(text_of(reached[i]->body), follow);  // NOLINT(modernize-loop-convert): it grows.
     return reached;
   }
 
  private:
   Bytes content_;
-  std::unordered_map<std::string_view, Extent> by_name_;
+  std::unordered_map<std::string_view, const DeviceFunction*> by_name_;
 };
 
 }  // namespace ptxsig::ptx

@@ -1,6 +1,7 @@
 #include "formats/ptx/static_shared.hpp"
 
-#include <set>
+#include <map>
+#include <variant>
 
 #include "formats/ptx/parse.hpp"
 #include "formats/ptx/skipper.hpp"
@@ -10,7 +11,7 @@ namespace {
 
 bool is_static_shared(const Variable& variable) { return variable.space == Space::shared && variable.size != 0; }
 
-// ptxas puts variables one after the other, as they are declared.
+// ptxas puts variables one after the other, each at its alignment.
 class Placement {
  public:
   void add(const Variable& variable) {
@@ -79,15 +80,24 @@ StaticShared::StaticShared(const Image& image) : bodies_(image), final_align_(fi
 }
 
 std::uint32_t StaticShared::of(const Entry& entry) const {
-  std::set<const Variable*> used;
-  std::vector<std::string_view> reached = bodies_.for_each_reached_name(entry, [&](std::string_view name) {
-    const auto variable = name.front() != '%' ? module_variables_.find(name) : module_variables_.end();
-    if (variable != module_variables_.end()) used.insert(variable->second);
-  });
-  std::ranges::sort(reached, std::less(), [](std::string_view body) { return body.data(); });
+  // What other modules can see comes first, and then all goes by its place in the text.
+  std::map<std::pair<bool, std::uint64_t>, std::variant<const Variable*, Extent>> in_order;
+  const auto add = [&](Linkage linkage, std::uint64_t position, auto part) {
+    in_order.try_emplace({linkage == Linkage::internal, position}, part);
+  };
+  const auto note_variable = [&](std::string_view name) {
+    const auto found = name.front() != '%' ? module_variables_.find(name) : module_variables_.end();
+    if (found != module_variables_.end()) add(found->second->linkage, found->second->position, found->second);
+  };
+  add(entry.linkage, entry.body.begin, entry.body);
+  for (const DeviceFunction* function : bodies_.for_each_reached_name(entry, note_variable))
+    add(function->linkage, function->body.begin, function->body);
+
   Placement placement;
-  for (const Variable* variable : used) placement.add(*variable);
-  for (const std::string_view body : reached) placement.add_those_in(body);
+  for (const auto& [place, part] : in_order) {
+    if (const auto* variable = std::get_if<const Variable*>(&part)) placement.add(**variable);
+    if (const auto* body = std::get_if<Extent>(&part)) placement.add_those_in(bodies_.text_of(*body));
+  }
   return placement.size(final_align_);
 }
 

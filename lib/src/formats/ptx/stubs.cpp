@@ -11,14 +11,14 @@ bool is_short(const Entry& entry) { return entry.body.end - entry.body.begin <= 
 
 bool only_traps(const Bodies& bodies, const Entry& entry) {
   bool traps = false;
-  bool branches = false;
+  bool branches = contains(bodies.text_of(entry.body), "@");
   bool reads_argument = false;
   const auto reached = bodies.for_each_reached_name(entry, [&](std::string_view name) {
     traps = traps || name == "trap" || name == "brkpt" || name == "__assertfail";
     const bool is_numbered = name.starts_with(entry.symbol) && name.substr(entry.symbol.size()).starts_with("_param_");
     reads_argument = reads_argument || is_numbered || std::ranges::count(entry.params, name, &DeclaredParam::name) != 0;
   });
-  for (const std::string_view body : reached) branches = branches || contains(body, "@");
+  for (const DeviceFunction* function : reached) branches = branches || contains(bodies.text_of(function->body), "@");
   return traps && (!branches || (!reads_argument && !entry.params.empty()));
 }
 
