@@ -118,6 +118,9 @@ def test_each_gpu_has_at_least_the_driver_that_knows_it():
     write("k.fatbin", fatbin(entry(old), entry(ptx("k", 120), arch=120)))
     assert verdicts("lint", "k.fatbin", "--arch", "8.0;12.0", "--cuda", "12.0") == []
     assert verdicts("lint", "k.fatbin", "--arch", "sm_120", "--cuda", "12.0") == ["error version-too-new"]
+    assert verdicts("lint", write("old.ptx", old.replace(b"sm_80", b"sm_52")), "--arch", "sm_61", "--driver", 595) == [
+        "error version-too-new"
+    ]
     write("k.fatbin", fatbin(entry(zstd_frame(old), flags=ZSTD, unpacked=len(old))))
     assert "zstd" in ptxsig("lint", "k.fatbin", "--cuda", "12.3", code=1)
     assert verdicts("lint", "k.fatbin", "--cuda", "12.4") == []
@@ -137,6 +140,7 @@ def test_says_what_it_did_not_check():
         (ptx("_Z1ki", 90), []),
         (ptx("_Z1kl", 90, "u64"), ["error images-disagree"]),
         (ptx("other", 90), ["error arch-unsupported"]),
+        (ptx("_Z1ki", 90).replace(b"{}", b"{} .entry more() {}").replace(b"sm_90", b"sm_75"), []),
     ],
 )
 def test_a_file_for_each_architecture(packed, newer, expected):

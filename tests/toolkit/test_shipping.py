@@ -140,7 +140,8 @@ def test_a_stub_that_only_traps():
     ]
     real = ["assert(*p); *p = 2", "if (*p) __trap(); *p = 2", "for (;;) atomicAdd(p, 1)"]
     source = "#include <cassert>\n#include <cstdio>\n" + "".join(
-        f'extern "C" __global__ void k{number}(float* p) {{\n#if __CUDA_ARCH__ >= 900\n*p = 1;\n#else\n{body};\n#endif\n}}\n'
+        f'extern "C" __global__ void k{number}(float* p) {{\n'
+        f"#if __CUDA_ARCH__ >= 900\n*p = 1;\n#else\n{body};\n#endif\n}}\n"
         for number, body in enumerate(stubs + real)
     )
     nvcc(source, "-fatbin", *gencode("sm_80", "compute_80", "sm_90"), output="k.fatbin")
@@ -163,6 +164,20 @@ def test_what_was_linked_links():
         assert verdicts("lint", "--link", *files) == [], files
     assert verdicts("lint", "a.o") == []
     assert verdicts("lint", "--link", "a.o") == ["error link-undefined"] * 2
+
+
+def test_only_what_was_device_linked_runs():
+    source = "__device__ float f(); __global__ void a(float* p) { *p = f(); }"
+    flags = ["-dc", "-Xcompiler=-fPIC"]
+    nvcc(source, *flags, *gencode("sm_80", "sm_90"), output="a.o")
+    nvcc("__device__ float f() { return 1; }", *flags, *gencode("sm_80"), output="f.o")
+    nvcc("int host() { return 1; }", "-c", "-Xcompiler=-fPIC", output="host.o")
+    run("nvcc", "-dlink", "-Xcompiler=-fPIC", *gencode("sm_80"), "a.o", "f.o", "-o", "link.o")
+    run("g++", "-shared", "a.o", "f.o", "link.o", "host.o", "-o", "k.so")
+    assert verdicts("lint", "k.so", "--arch", "sm_80") == []
+    assert "not device-linked for sm_90" in ptxsig("lint", "k.so", "--arch", "sm_90", code=1)
+    assert "not for the GPUs" in ptxsig("lint", "--link", "a.o", "f.o", "--arch", "sm_90", code=1)
+    assert "is linked" in ptxsig("check", "a.o", "--block", 1024, "--arch", "sm_80")
 
 
 def test_large_parameters_need_a_newer_driver():

@@ -132,6 +132,8 @@ struct PTXSIG_API Image {
   std::vector<DeviceFunction> declared_functions;
   Extent extent;
   Storage storage;
+  bool needs_linking = false;  ///< A cubin that says so itself.
+  bool is_superseded = false;  ///< A cubin that went into a link and was left beside the result. It runs nowhere.
 
   /// The bytes that hold the image. A compressed one is unpacked on each call.
   std::function<Bytes()> content;

@@ -114,7 +114,8 @@ class LaunchCheck {
     } else if (!most &&
                threads > threads_with_registers(
                              entry.bounds.max_registers != 0 ? entry.bounds.max_registers : most_registers, gpu_)) {
-      report(Rule::not_checked, fmt::format("PTX does not show whether there are registers for {} threads", threads));
+      report(Rule::not_checked,
+             fmt::format("whether there are registers for {} threads shows only in a cubin that is linked", threads));
     }
   }
 
@@ -176,9 +177,8 @@ class LaunchCheck {
 
     const TritonMetadata* metadata = definition_->image->triton.get();
 
-    if (shape_.cooperative ||
-        !((needs_ && needs_->synchronises_grid) || (metadata != nullptr && metadata->cooperative)))
-      return;
+    const bool is_needed = (needs_ && needs_->synchronises_grid) || (metadata != nullptr && metadata->cooperative);
+    if (shape_.cooperative || !is_needed) return;
     report(Rule::cooperative_missing, "the kernel synchronises its whole grid, and the launch is not cooperative",
            "launch it cooperatively");
     findings_.back().setting = Setting::cooperative;

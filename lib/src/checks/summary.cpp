@@ -21,7 +21,9 @@ void add_support(const Module& module, Summary& summary) {
     const bool may_have_more = may_have_unread_build(module_state(module), definitions.front().image->unit);
     for (GpuSupport& support : summary.gpus) {
       const Definition* best = best_for(definitions, support.gpu);
-      if (best == nullptr) {
+      const bool has_driver =
+          best != nullptr && nearest_cuda_for(support.gpu, drivers.at(best->image)) >= drivers.at(best->image);
+      if (!has_driver) {
         ++(may_have_more ? support.unknown : support.missing);
         continue;
       }

@@ -16,7 +16,7 @@ Location Image::locate(std::uint64_t position) const {
   return location;
 }
 
-bool Image::runs_on(Arch gpu) const noexcept { return code_of(*this).runs_on(gpu); }
+bool Image::runs_on(Arch gpu) const noexcept { return !is_superseded && code_of(*this).runs_on(gpu); }
 
 std::string Image::code_name() const { return code_of(*this).name(); }
 

@@ -97,7 +97,19 @@ Version first_cuda_for(Arch gpu) noexcept {
   constexpr Arch thor{110};
   constexpr Arch thors_first_name{101};
   const Version ptx = first_ptx_for(gpu.number == thor.number ? thors_first_name : Arch{gpu.number});
-  return ptx ? first_cuda_for(ptx) : Version{};
+  // PTX names Blackwell one release before a driver knows it.
+  constexpr Arch blackwell{100};
+  return ptx ? std::max(first_cuda_for(ptx), gpu >= blackwell ? Version{12, 8} : Version{}) : Version{};
+}
+
+Version nearest_cuda_for(Arch gpu, Version cuda) noexcept {
+  // The last GPU that each release's driver is the last for.
+  constexpr auto last_releases =
+      std::to_array<std::pair<std::uint16_t, Version>>({{13, {6, 5}}, {21, {9, 1}}, {37, {11, 4}}, {72, {13, 0}}});
+  for (const auto& [last_gpu, last_cuda] : last_releases) {
+    if (gpu.number <= last_gpu) return std::clamp(cuda, first_cuda_for(gpu), last_cuda);
+  }
+  return std::max(cuda, first_cuda_for(gpu));
 }
 
 DriverNeed driver_needed_by(const Image& image) {

@@ -13,6 +13,9 @@ Version first_cuda_for(Version ptx) noexcept;
 // The first release whose driver knows the GPU; none for a GPU that the table lacks.
 Version first_cuda_for(Arch gpu) noexcept;
 
+// `cuda`, or else the closest release whose driver knows the GPU, as old ones are dropped too.
+Version nearest_cuda_for(Arch gpu, Version cuda) noexcept;
+
 struct DriverNeed {
   Version cuda{};
   std::string what{};  // "PTX 8.7"

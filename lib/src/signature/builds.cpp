@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "signature/definitions.hpp"
 #include "support/text.hpp"
@@ -37,6 +38,37 @@ class Groups {
   std::map<Key, Namesakes> by_key_;
 };
 
+struct Group {
+  std::set<std::string> names;
+  std::set<Code> codes;
+  std::vector<std::size_t> members;
+};
+
+// The build for a newer GPU often has a few kernels more.
+void absorb_subsets(std::map<std::size_t, Group>& groups) {
+  constexpr std::size_t most_tried = 64;
+  std::vector<Group*> largest_first;
+  largest_first.reserve(groups.size());
+  for (auto& [first, group] : groups) largest_first.push_back(&group);
+  std::ranges::stable_sort(largest_first, std::greater(), [](const Group* group) { return group->names.size(); });
+
+  std::map<std::string_view, std::vector<Group*>> by_name;
+  for (Group* group : largest_first) {
+    const std::span<Group* const> larger = by_name[*group->names.begin()];
+    const auto can_absorb = [&](const Group* other) {
+      return std::ranges::includes(other->names, group->names) &&
+             std::ranges::none_of(group->codes, [&](Code code) { return other->codes.contains(code); });
+    };
+    const std::span<Group* const> tried = larger.last(std::min(larger.size(), most_tried));
+    if (const auto found = std::ranges::find_if(tried, can_absorb); found != tried.end()) {
+      (*found)->codes.merge(group->codes);
+      std::ranges::copy(std::exchange(group->members, {}), std::back_inserter((*found)->members));
+      continue;
+    }
+    for (const std::string& name : group->names) by_name[name].push_back(group);
+  }
+}
+
 // For each unit, the first that is a build of the same module. An empty one stands alone.
 std::vector<std::size_t> first_builds(std::span<const std::span<const Image>> units) {
   std::vector<std::size_t> firsts(units.size());
@@ -49,11 +81,22 @@ std::vector<std::size_t> first_builds(std::span<const std::span<const Image>> un
   if (targets.size() < 2) return firsts;
 
   Groups<std::set<std::string>> groups;
+  std::map<std::size_t, Group> by_first;
   for (std::size_t i = 0; i < units.size(); ++i) {
     std::set<std::string> names;
     for (const Image& image : units[i])
       std::ranges::transform(image.entries, std::inserter(names, names.end()), stable_source_name);
-    if (!names.empty()) firsts[i] = groups.add(std::move(names), codes_of(units[i]), i);
+    if (names.empty()) continue;
+    const std::vector<Code> codes = codes_of(units[i]);
+    Group& group = by_first[groups.add(names, codes, i)];
+    group.names = std::move(names);
+    group.codes.insert(codes.begin(), codes.end());
+    group.members.push_back(i);
+  }
+  absorb_subsets(by_first);
+  for (const auto& [first, group] : by_first) {
+    const auto least = std::ranges::min_element(group.members);
+    for (const std::size_t member : group.members) firsts[member] = *least;
   }
   return firsts;
 }
@@ -89,9 +132,38 @@ std::vector<std::span<const Image>> units_of(std::span<const Image> images) {
 bool may_have_unread_build(const ModuleState& module, const Unit& unit) {
   return std::ranges::any_of(module.unread, [&](const UnreadImage& image) {
     const bool may_be_linked =
-        (unit.is_relocatable || image.unit.is_relocatable) && unit.zip_member == image.unit.zip_member;
+        unit.is_relocatable && image.unit.is_relocatable && unit.zip_member == image.unit.zip_member;
     return image.unit.number == unit.number || may_be_linked || (unit.is_loose && image.unit.is_loose);
   });
+}
+
+void drop_parts_for_linking(ModuleState& module) {
+  std::set<std::string> built_by_nvcc;
+  std::set<std::uint32_t> parts;
+  for (const Image& image : module.images) {
+    if (image.unit.host_file != HostFile::program) continue;
+    if (!image.unit.is_loose) built_by_nvcc.insert(image.unit.zip_member);
+    if (image.unit.is_loose && image.needs_linking && built_by_nvcc.contains(image.unit.zip_member))
+      parts.insert(image.unit.number);
+  }
+  std::erase_if(module.images, [&](const Image& image) { return parts.contains(image.unit.number); });
+}
+
+void mark_superseded_cubins(ModuleState& module) {
+  if (std::ranges::none_of(module.images, [](const Image& image) { return image.unit.is_relocatable; })) return;
+  // An archive may hold the result of a link, or be an input to one that is still to come.
+  std::set<std::pair<std::string_view, std::string_view>> linked;
+  for (const Image& image : module.images) {
+    for (const Entry& entry : image.entries) {
+      if (!image.unit.is_relocatable) linked.emplace(image.unit.zip_member, entry.symbol);
+    }
+  }
+  for (Image& image : module.images) {
+    const auto is_linked = [&](const Entry& entry) { return linked.contains({image.unit.zip_member, entry.symbol}); };
+    image.is_superseded = image.unit.is_relocatable && image.kind == ImageKind::cubin &&
+                          (image.unit.host_file == HostFile::program ||
+                           (!image.entries.empty() && std::ranges::all_of(image.entries, is_linked)));
+  }
 }
 
 void join_loose_builds(ModuleState& module) {

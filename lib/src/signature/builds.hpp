@@ -8,6 +8,12 @@
 // Files with the same kernels and different targets are builds of one module.
 namespace ptxsig {
 
+// A library that nvcc built may keep, among its data, parts that it links at run time. Those are nothing that callers
+// load.
+void drop_parts_for_linking(ModuleState& module);
+
+void mark_superseded_cubins(ModuleState& module);
+
 // Makes one unit of such members of a zip file, or such texts in a program.
 void join_loose_builds(ModuleState& module);
 

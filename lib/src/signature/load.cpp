@@ -209,6 +209,8 @@ std::shared_ptr<ModuleState> finish(Loading& input, Host host) {
     if (!packed.kind)
       state->unread.push_back({packed.member, packed.unread_reason, packed.target, packed.unit, packed.storage.size});
   }
+  drop_parts_for_linking(*state);
+  mark_superseded_cubins(*state);
   join_loose_builds(*state);
   log_step("{}: {}, {} unread", input.name, counted(state->images.size(), "image"), state->unread.size());
   return state;

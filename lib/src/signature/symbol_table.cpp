@@ -20,16 +20,14 @@ template <class Member>
 bool is_another_build(const std::vector<Member>& earlier, const Member& later, std::span<const Code> later_codes) {
   const Unit& first = earlier.front().image->unit;
   const Unit& next = later.image->unit;
-  if (!is_alike(earlier.front(), later)) return false;
-  if (first.is_relocatable != next.is_relocatable && first.zip_member == next.zip_member)
-    return true;  // The linker's input and its result.
+  if (first.zip_member != next.zip_member || !is_alike(earlier.front(), later)) return false;
+  if (first.is_relocatable != next.is_relocatable) return true;  // The linker's input and its result.
   if (item_of(earlier.front()).linkage == Linkage::internal || item_of(later).linkage == Linkage::internal)
     return false;
   // C++ allows one definition for a name and its types, and so does the linker for any symbol. The members of an
-  // archive or a zip file need never meet, unless they are for different GPUs.
+  // archive need never meet, unless they are for different GPUs.
   const bool are_in_one_program = first.name == first.zip_member && next.name == first.name;
-  if (first.zip_member == next.zip_member && (item_of(later).symbol.starts_with("_Z") || are_in_one_program))
-    return true;
+  if (item_of(later).symbol.starts_with("_Z") || are_in_one_program) return true;
   return std::ranges::none_of(earlier,
                               [&](const Member& m) { return std::ranges::count(later_codes, code_of(*m.image)) != 0; });
 }

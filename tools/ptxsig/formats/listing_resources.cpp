@@ -25,6 +25,8 @@ std::vector<Definition> builds_to_show(std::span<const Definition> definitions, 
     return best != nullptr ? std::vector{*best} : std::vector<Definition>();
   }
   std::vector<Definition> builds(definitions.begin(), definitions.end());
+  const auto is_superseded = [](const Definition& definition) { return definition.image->is_superseded; };
+  if (!std::ranges::all_of(builds, is_superseded)) std::erase_if(builds, is_superseded);
   const auto is_ptx = [](const Definition& definition) { return definition.image->kind == ImageKind::ptx; };
   if (!std::ranges::all_of(builds, is_ptx)) std::erase_if(builds, is_ptx);
   std::ranges::stable_sort(builds, {}, [](const Definition& definition) { return definition.image->target; });

@@ -35,19 +35,22 @@ void lint_options(const LintOptions& options, Findings& findings) {
   if (options.no_jit && options.gpus.empty())
     throw Error(ErrorCode::usage, "whether PTX must be compiled depends on the GPU\n  help: name the GPUs", {},
                 Setting::gpu);
-  const auto is_too_new = [&](Arch gpu) { return options.cuda && first_cuda_for(gpu) > options.cuda; };
+  const auto lacks_driver = [&](Arch gpu) {
+    return options.cuda && nearest_cuda_for(gpu, options.cuda) != options.cuda;
+  };
   for (const Arch gpu : options.gpus) {
     if (find_gpu(gpu) == nullptr) {
       findings.emplace_back(
           Rule::not_checked, "",
           fmt::format("{} is no known GPU; what runs on it is inferred from its number", to_string(gpu)));
     }
-    if (!is_too_new(gpu)) continue;
-    // In a list, the driver is that of the older GPUs.
-    const bool is_fatal = std::ranges::all_of(options.gpus, is_too_new);
-    findings.emplace_back(is_fatal ? Rule::version_too_new : Rule::not_checked, "",
-                          fmt::format("{} needs a driver for CUDA {} or later, not {}; it was checked with that one",
-                                      to_string(gpu), to_string(first_cuda_for(gpu)), to_string(options.cuda)));
+    if (!lacks_driver(gpu)) continue;
+    // In a list, the driver is that of the other GPUs.
+    const bool is_fatal = std::ranges::all_of(options.gpus, lacks_driver);
+    findings.emplace_back(
+        is_fatal ? Rule::version_too_new : Rule::not_checked, "",
+        fmt::format("the driver for CUDA {} does not know {}, which was checked with that for CUDA {}",
+                    to_string(options.cuda), to_string(gpu), to_string(nearest_cuda_for(gpu, options.cuda))));
   }
 }
 
@@ -134,7 +137,7 @@ Findings lint(std::span<const Module> modules, const LintOptions& options) {
   if (options.link) {
     const std::vector<LinkInput> inputs = link_inputs(wholes);
     lint_variable_links(inputs, findings);
-    lint_function_links(inputs, findings);
+    lint_function_links(inputs, options.gpus, findings);
     doubt_what_is_missing(findings, modules);
   } else {
     lint_unlinked_calls(wholes, findings);

@@ -26,7 +26,7 @@ void lint_instructions(std::span<const Module> modules, const LintOptions& optio
 void lint_unlinked_calls(std::span<const Module> modules, Findings& findings);
 
 void lint_variable_links(std::span<const LinkInput> inputs, Findings& findings);
-void lint_function_links(std::span<const LinkInput> inputs, Findings& findings);
+void lint_function_links(std::span<const LinkInput> inputs, std::span<const Arch> gpus, Findings& findings);
 
 // Of each unit, those that the driver would load on `gpu`.
 std::vector<const Image*> images_serving(const Module& module, Arch gpu);

@@ -11,7 +11,12 @@ namespace ptxsig {
 
 void lint_driver(const Module& module, const LintOptions& options, Findings& findings) {
   std::set<std::tuple<std::string, std::string_view, Severity>> reported;
+  // nvcc gives even a file of host code its images, which nothing ever loads.
+  const bool has_kernels =
+      std::ranges::any_of(module.images(), [](const Image& image) { return !image.entries.empty(); });
   const auto check = [&](const Image& image, Version cuda, Severity severity) {
+    if (has_kernels && image.entries.empty() && image.functions.empty() && image.unit.host_file != HostFile::none)
+      return;
     const DriverNeed need = driver_needed_by(image);
     if (need.cuda <= cuda || !reported.emplace(need.what, image.unit.zip_member, severity).second) return;
     const std::string message =
@@ -20,10 +25,11 @@ void lint_driver(const Module& module, const LintOptions& options, Findings& fin
                                              fmt::format("build it with CUDA {} or older", to_string(cuda)));
     finding.severity = severity;
     finding.cause = message;
+    if (!image.member.empty()) finding.message += fmt::format("; the first is {}, {}", image.member, image.code_name());
   };
   for (const Arch gpu : options.gpus) {
     for (const Image* image : images_serving(module, gpu))
-      check(*image, std::max(options.cuda, first_cuda_for(gpu)), Severity::error);
+      check(*image, nearest_cuda_for(gpu, options.cuda), Severity::error);
   }
   if (!options.gpus.empty()) return;
   for (const std::span<const Image> unit : units_of(module.images())) {

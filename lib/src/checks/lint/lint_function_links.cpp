@@ -1,10 +1,13 @@
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <map>
 #include <set>
 #include <utility>
 
 #include "checks/lint/lint.hpp"
+#include "formats/arch.hpp"
+#include "formats/gpus.hpp"
 #include "formats/ptx/bodies.hpp"
 #include "ptxsig/parallel.hpp"
 #include "support/text.hpp"
@@ -23,6 +26,15 @@ bool is_the_drivers(std::string_view function) {
 bool is_the_device_runtimes(std::string_view function) {
   return (function.starts_with("cuda") && function.size() > 4 && function[4] >= 'A' && function[4] <= 'Z') ||
          function.starts_with("__cuda");
+}
+
+// By their places among the known ones.
+using GpuSet = std::bitset<128>;
+
+GpuSet gpus_of(const Image& image) {
+  GpuSet set;
+  for (std::size_t i = 0; i < known_gpus().size(); ++i) set[i] = code_of(image).runs_on({known_gpus()[i].number});
+  return set;
 }
 
 struct Function {
@@ -91,13 +103,21 @@ Finding function_finding(Rule rule, const Function& function, const Image& image
 
 }  // namespace
 
-void lint_function_links(std::span<const LinkInput> inputs, Findings& findings) {
+void lint_function_links(std::span<const LinkInput> inputs, std::span<const Arch> gpus, Findings& findings) {
   const std::vector<Functions> all = functions_of(inputs, true);
-  std::set<std::string_view> settled;
+  std::map<std::string_view, GpuSet> defined_for;
+  std::map<std::size_t, GpuSet> unit_runs_on;
+  for (const auto& [image, unit] : inputs) unit_runs_on[unit] |= gpus_of(*image);
+  GpuSet required;
+  for (std::size_t i = 0; i < known_gpus().size(); ++i)
+    required[i] = std::ranges::count(gpus, known_gpus()[i].number, &Arch::number) != 0;
+
+  std::set<std::string_view> reported;
   std::map<std::string_view, std::size_t> defining_unit;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     for (const Function& function : all[i].exported) {
-      settled.insert(function.symbol);
+      defined_for[function.symbol] |= gpus_of(*inputs[i].image);
+
       if (function.linkage != Linkage::visible) continue;
       std::size_t& unit = defining_unit.try_emplace(function.symbol, inputs[i].unit).first->second;
       if (std::exchange(unit, inputs[i].unit) == inputs[i].unit) continue;
@@ -107,9 +127,17 @@ void lint_function_links(std::span<const LinkInput> inputs, Findings& findings) 
   }
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     for (const Function& function : all[i].missing) {
-      if (is_the_device_runtimes(function.symbol) || !settled.insert(function.symbol).second) continue;
-      findings.push_back(function_finding(Rule::link_undefined, function, *inputs[i].image,
-                                          "is called but never defined", "give the file that defines it too"));
+      const auto defined = defined_for.find(function.symbol);
+      const GpuSet callers = unit_runs_on.at(inputs[i].unit);
+      const bool is_found = defined != defined_for.end() && ((callers & defined->second).any() || callers.none()) &&
+                            (callers & required & ~defined->second).none();
+      if (is_found || is_the_device_runtimes(function.symbol) || !reported.insert(function.symbol).second) continue;
+      findings.push_back(defined == defined_for.end()
+                             ? function_finding(Rule::link_undefined, function, *inputs[i].image,
+                                                "is called but never defined", "give the file that defines it too")
+                             : function_finding(Rule::link_undefined, function, *inputs[i].image,
+                                                "is defined, but not for the GPUs of its caller",
+                                                "compile both for the same GPUs"));
     }
   }
 }

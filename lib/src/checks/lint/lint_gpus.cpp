@@ -66,6 +66,10 @@ class GpuLint {
 
   [[nodiscard]] std::optional<Problem> problem_of(std::span<const Definition> builds) const {
     const Definition* best = best_for(builds, gpu_);
+    const auto is_compiled_for_it = [&](const Definition& build) { return code_of(*build.image).runs_on(gpu_); };
+    if (best == nullptr && std::ranges::any_of(builds, is_compiled_for_it))
+      return Problem{Rule::arch_unsupported,
+                     fmt::format("was compiled with -rdc, and not device-linked for {}", to_string(gpu_))};
     if (best == nullptr)
       return Problem{Rule::arch_unsupported, fmt::format("is built for {}, which cannot run on {}",
                                                          code_names(codes_of(builds)), to_string(gpu_))};

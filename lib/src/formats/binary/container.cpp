@@ -77,13 +77,10 @@ void list_host_file(std::string_view bytes, Unit unit, std::vector<PackedImage>&
     list_fatbins(content, unit, images);
   }
   unit.is_relocatable = false;
+  for (const std::string_view data : sections.constants) list_embedded_code(data, unit, images);
   // Beside fatbins, a library may keep hundreds of megabytes of tables, and of cubins that it completes before it loads
   // them.
-  if (!sections.fatbins.empty()) {
-    for (const std::string_view data : sections.constants) list_embedded_ptx(data, unit, images);
-    return;
-  }
-  for (const std::string_view data : sections.constants) list_embedded_code(data, unit, images);
+  if (!sections.fatbins.empty()) return;
   for (const std::string_view data : sections.other_data) list_embedded_code(data, unit, images);
 }
 
@@ -142,6 +139,7 @@ std::vector<PackedImage> list_zip_member(const ZipMember& member) try {
   std::vector<PackedImage> images;
   // macOS adds such a file for the attributes of each real one.
   if (member.name.empty() || file_name(member.name).starts_with("._")) return images;
+  if (member.size == 0 && !lower_case(member.name).ends_with(".ptx")) return images;
   if (!member.unread_reason.empty()) {
     add_whole_file({.unread_reason = member.unread_reason, .payload = member.stored}, unit, images);
     return images;

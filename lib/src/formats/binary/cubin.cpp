@@ -215,6 +215,7 @@ class CubinReader {
     image_.compiled_for = virtual_target_of(elf_);
     image_.address_size = elf_.header().e_ident[EI_CLASS] == ELFCLASS64 ? 64 : 32;
     image_.extent = {0, bytes_.size()};
+    image_.needs_linking = elf_.header().e_type == ET_REL;
     symbols_ = elf_.symbols();
     resources_.resize(symbols_.size());
     for (const Section& section : elf_.sections()) note_section(section);
@@ -256,7 +257,7 @@ class CubinReader {
   [[nodiscard]] std::uint32_t static_shared_in(const Section* section) const {
     constexpr std::uint32_t drivers_part = 1024;
     const bool has_drivers_part =
-        image_.target.number >= 90 && elf_.header().e_type != ET_REL && size_of(section) >= drivers_part;
+        image_.target.number >= 90 && !image_.needs_linking && size_of(section) >= drivers_part;
     return size_of(section) - (has_drivers_part ? drivers_part : 0);
   }
 
@@ -283,6 +284,8 @@ class CubinReader {
     // Older compilers record it only there.
     if (const std::uint32_t registers = code.header.sh_info >> 24U; !entry.resources.registers && registers != 0)
       entry.resources.registers = registers;
+    // Linking settles both, by what the kernel calls.
+    if (image_.needs_linking && !entry.resources.stack) entry.resources.registers.reset();
     entry.only_traps = image_.target.number >= 70 && only_traps(elf_.content(code), is_only_assert(externs));
   }
 

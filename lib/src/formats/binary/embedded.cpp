@@ -73,8 +73,6 @@ void split_at(std::string_view data, std::string_view start, std::uint64_t (*siz
   pass(data.substr(end));
 }
 
-}  // namespace
-
 void list_embedded_ptx(std::string_view data, const Unit& like, std::vector<PackedImage>& images) {
   for (std::size_t at = find_ptx(data, 0), next = 0; at != nowhere; at = next) {
     next = find_ptx(data, at + 1);
@@ -88,6 +86,8 @@ void list_embedded_ptx(std::string_view data, const Unit& like, std::vector<Pack
     if (!length) add_image({.unread_reason = "text that starts as PTX and is not", .payload = text}, like, images);
   }
 }
+
+}  // namespace
 
 void list_embedded_code(std::string_view data, const Unit& like, std::vector<PackedImage>& images) {
   constexpr std::string_view fatbin_start = "\x50\xed\x55\xba\1\0\x10\0"sv;

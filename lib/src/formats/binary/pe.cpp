@@ -27,7 +27,8 @@ bool is_coff(std::string_view bytes) {
   constexpr std::string_view big_object = "\0\0\xff\xff\2\0"sv;
   const bool has_no_optional_header = bytes.size() >= 20 && bytes.substr(16, 2) == "\0\0"sv;
   return bytes.starts_with(big_object) ||
-         ((bytes.starts_with("\x64\x86") || bytes.starts_with("\x64\xaa")) && has_no_optional_header);
+         ((bytes.starts_with("\x64\x86") || bytes.starts_with("\x64\xaa") || bytes.starts_with("\x4c\x01")) &&
+          has_no_optional_header);
 }
 
 std::vector<PeSection> pe_sections(std::string_view bytes) {

@@ -14,7 +14,7 @@ struct PeSection {
 
 bool is_pe(std::string_view bytes);
 
-// An object file of x64 or Arm64.
+// An object file of x86, x64 or Arm64.
 bool is_coff(std::string_view bytes);
 
 std::vector<PeSection> pe_sections(std::string_view bytes);

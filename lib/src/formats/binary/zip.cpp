@@ -109,7 +109,7 @@ std::vector<ZipMember> zip_members(std::string_view bytes) {
     ZipMember member = take_member(directory, bytes);
     stored += member.stored.size();
     if (stored > bytes.size()) throw Error(ErrorCode::syntax, "damaged: the zip file's members overlap");
-    if (member.size != 0) members.push_back(std::move(member));
+    members.push_back(std::move(member));
   }
   return members;
 }

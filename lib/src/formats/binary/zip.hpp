@@ -18,7 +18,7 @@ struct ZipMember {
   std::string unread_reason{};  // Where it is encrypted, or compressed in some other way.
 };
 
-// The files that are not empty, in the order of the directory. It unpacks nothing.
+// In the order of the directory. It unpacks nothing.
 std::vector<ZipMember> zip_members(std::string_view bytes);
 
 // The owner is null where the member is stored as it is.
