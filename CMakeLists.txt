@@ -30,6 +30,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
+include(cmake/ptxsigBindings.cmake)
 include(cmake/ptxsigGate.cmake)
 
 add_subdirectory(lib)

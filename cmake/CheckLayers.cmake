@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.22)
 
 # The folders of lib/src from the ground up, and the public headers that belong to each.
-set(layers support types formats toolchain signature checks pack driver)
+set(layers support types formats toolchain signature checks pack bindings driver)
 set(support_headers bytes error export finding json_writer limits log parallel text)
 set(types_headers name param prototype type)
 set(formats_headers arch image launch)
@@ -10,6 +10,7 @@ set(toolchain_headers compile_options)
 set(signature_headers compile inputs json kernel layout module resources signature source)
 set(checks_headers check contract diff lint request summary)
 set(pack_headers arguments bind extra traits value)
+set(bindings_headers bindings)
 set(driver_headers driver ptxsig)
 
 set(rank 0)

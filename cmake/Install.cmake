@@ -28,7 +28,8 @@ endif()
 
 install(EXPORT ptxsigTargets NAMESPACE ptxsig:: DESTINATION "${package_folder}")
 write_basic_package_version_file(ptxsigConfigVersion.cmake COMPATIBILITY SameMajorVersion)
-install(FILES cmake/ptxsigConfig.cmake cmake/ptxsigGate.cmake "${PROJECT_BINARY_DIR}/ptxsigConfigVersion.cmake"
+install(FILES cmake/ptxsigConfig.cmake cmake/ptxsigGate.cmake cmake/ptxsigBindings.cmake
+              "${PROJECT_BINARY_DIR}/ptxsigConfigVersion.cmake"
         DESTINATION "${package_folder}")
 
 # The static library's users link its dependencies themselves, whether or not they pass --static.

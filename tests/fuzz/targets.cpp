@@ -68,6 +68,8 @@ void use(std::string_view bytes) {
   spell(lint({&module, 1}, {.cuda = {12, 4}, .gpus = {{90}}, .link = true}));
   spell(lint({&module, 1}, {.gpus = {{87}, {120}}, .no_jit = true}));
   static_cast<void>(summarize({&module, 1}));
+  if (module.kernel_count() != 0 && module.kernel_count() < 8)
+    static_cast<void>(bindings({{module}, {}, {}}, {}, {static_cast<Language>(bytes.size() % 5)}));
   require_equals_its_lock(Contract::of({&module, 1}));
   static const Prototype prototype = Prototype::parse("float*, int, float4");
   for (std::size_t i = 0; i < std::min<std::size_t>(module.kernel_count(), 4); ++i) {

@@ -79,6 +79,12 @@ def test_installed(kind):
     write_ptx("g++/k.ptx", ".entry k(.param .u64 n) {}")
     assert "param-size" in run("ctest", "--test-dir", "g++", "--output-on-failure", code=8).stdout
 
+    run("cmake", "g++", "-DWITH_BINDINGS=ON")
+    for declared, spelled in ((".f32", "float"), (".f64", "double")):
+        write_ptx("g++/k.ptx", f".entry k(.param {declared} x) {{}}")
+        run("cmake", "--build", "g++", "--target", "bindings")
+        assert f"  {spelled} x;" in Path("g++/include/kernels.h").read_text()
+
 
 @pytest.mark.parametrize("compiler", COMPILERS)
 def test_built_inside_the_consumer(compiler, repository):

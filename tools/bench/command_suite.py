@@ -107,6 +107,19 @@ def libraries() -> None:
         print(f"  peak memory, with the mapped file: {cost(whole).megabytes:.0f} MB")
 
 
+def bindings() -> None:
+    library, header = inputs.toolkit_library("cusparse"), inputs.FOLDER / "cusparse.h"
+    output_of([PTXSIG, "bindings", library, "--lang", "c", "-o", header])
+    output_of(["gcc", "-std=c11", "-Wall", "-Werror", "-fsyntax-only", "-xc", header])
+    languages = ("c", "rust", "go", "csharp", "python")
+    base, *times = race(
+        [PTXSIG, "inspect", library, "--format", "json"],
+        *([PTXSIG, "bindings", library, "--lang", language] for language in languages),
+    )
+    for language, seconds in zip(languages, times, strict=True):
+        report(f"bindings: libcusparse in {language}", seconds, "inspect json", base)
+
+
 def gate() -> None:
     sets = {
         "5,000 generated kernels": [inputs.generated("5000", 5000)],

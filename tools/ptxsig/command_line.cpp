@@ -188,6 +188,8 @@ constexpr auto definitions = std::to_array<Definition>({
      "--shared 1024",
      [](Builder& add, Options& options) {
        add.files("FILE", true).kernel().prototype().source().arch("The GPU that will run the kernel, such as sm_90");
+       add.list("--caller", options.request.callers, "BINARY",
+                "A program whose debug information has its own copies of the structs");
        add.parsed("--grid", "X[,Y[,Z]]", "The launch's grid",
                   [&](const std::string& text) { launch_of(options).grid = parse_extent(text); });
        add.parsed("--block", "X[,Y[,Z]]", "The launch's block",
@@ -245,6 +247,20 @@ constexpr auto definitions = std::to_array<Definition>({
        add.flag("--link", options.lint.link, "Check variables and functions across files that are to be linked")
            .findings()
            .compiling();
+     }},
+    {"bindings", bindings, "Write the kernels' arguments and types for another language",
+     "  ptxsig bindings kernels.cu --lang rust -o src/kernels.rs\n  ptxsig bindings kernels.ptx --source kernels.cu "
+     "--lang go -o kernels.go --check",
+     [](Builder& add, Options& options) {
+       add.files("FILE", true)
+           .choice("--lang", "c|rust|go|csharp|python", "The language to write",
+                   [&](const std::string&, std::size_t place) { options.language = static_cast<Language>(place); });
+       add.text("-o,--output", options.output, "OUT", "The file to write; standard output by default");
+       add.flag("--check", options.only_checks, "Write nothing, and fail with a diff where OUT is stale");
+       add.text("--match", options.match, "GLOB", "Only the kernels and variables whose names match");
+       add.text("--package", options.package, "NAME", "Go's package or C#'s namespace; kernels by default");
+       add.flag("--force", options.force, "Replace a file that ptxsig did not write");
+       add.source().arch("The GPU whose builds are meant").compiling();
      }},
     {"rules", rules, "List the rules, or explain one", "  ptxsig rules param-align",
      [](Builder& add, Options& options) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "ptxsig/bindings.hpp"
 #include "ptxsig/check.hpp"
 #include "ptxsig/lint.hpp"
 
@@ -28,6 +29,9 @@ struct Options {
   bool resources = false;
   std::optional<SortKey> sort;
   std::string match;
+  std::optional<Language> language;
+  std::string package;
+  bool only_checks = false;
   ImageFilter images = ImageFilter::all;
   Request request;
   std::optional<LaunchShape> launch;
@@ -47,6 +51,7 @@ int pack(const Options& options);
 int snapshot(const Options& options);
 int diff(const Options& options);
 int lint(const Options& options);
+int bindings(const Options& options);
 int rules(const Options& options);
 int completion(const Options& options);
 int man(const Options& options);

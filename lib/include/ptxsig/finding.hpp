@@ -39,6 +39,7 @@ enum class Rule : std::uint8_t {
   not_checked,
   nothing_checked,
   name_near_miss,
+  caller_layout,
   block_size,
   block_registers,
   grid_size,

@@ -15,6 +15,8 @@ struct Request {
   std::vector<std::string> sources{};
   SourceOptions options{};
   Arch gpu{};
+  std::vector<std::string>
+      callers{};  ///< For `check`: programs with debug information, and their own copies of structs.
 
   [[nodiscard]] bool has_sources() const noexcept { return !sources.empty() || !options.compile.build_folder.empty(); }
 };

@@ -10,10 +10,17 @@
 // Source files as evidence, and as callers to check.
 namespace ptxsig {
 
+/// A type's names on the two sides.
+struct TypePair {
+  std::string kernel;
+  std::string caller;
+};
+
 struct CheckReport {
   Findings findings;
   std::size_t checked = 0;
   std::vector<std::string> undeclared;  ///< Kernels that the source does not declare.
+  std::vector<TypePair> paired{};       ///< With those of `Request::callers`.
 };
 
 /// The declarations in `.cu` files and C or C++ headers, paired with the kernels and variables of some modules. nvcc or

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -106,6 +107,9 @@ struct DataModel {
 
 /// A type that needs no header, by name: "float", "uint8_t", "__nv_bfloat16", "float2". Null for any other.
 [[nodiscard]] PTXSIG_API TypeRef type_named(std::string_view name);
+
+/// These types, and all behind their pointers and among their members and bases, each once and in a fixed order.
+[[nodiscard]] PTXSIG_API std::vector<const Type*> reachable_types(std::span<const TypeRef> roots);
 
 [[nodiscard]] PTXSIG_API Direction direction(const Type& type) noexcept;
 

@@ -6,7 +6,11 @@
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
+#include <array>
+
 #include "launch_options.hpp"
+#include "ptxsig/bindings.hpp"
 #include "ptxsig/check.hpp"
 #include "ptxsig/diff.hpp"
 #include "ptxsig/lint.hpp"
@@ -71,9 +75,10 @@ void make_request(Request* request, std::string kernel, std::optional<std::strin
       Request{std::move(kernel), std::move(proto), std::move(sources), {std::move(compile), host_named(host)}, gpu};
 }
 
-Findings check_request(const PyInputs& inputs, const Request& request, nb::handle grid, nb::handle block,
+Findings check_request(const PyInputs& inputs, Request request, Strings callers, nb::handle grid, nb::handle block,
                        nb::handle cluster, std::optional<std::uint32_t> shared, bool cooperative,
                        const AcceptFile& accept) {
+  request.callers = std::move(callers);
   const auto extent = [](nb::handle value) { return value.is_none() ? std::nullopt : std::optional(to_extent(value)); };
   std::optional<LaunchShape> launch =
       LaunchShape{extent(grid), extent(block), shared.value_or(0), extent(cluster), cooperative};
@@ -99,6 +104,20 @@ Findings write_snapshot(const PyInputs& inputs, const Request& request, const st
     Snapshot result = snapshot(loaded(inputs, request), lock, request);
     result.contract.write(lock, force);
     return std::move(result.gaps);
+  });
+}
+
+std::string bindings_text(const PyInputs& inputs, const Request& request, std::string_view language,
+                          const std::string& match, const std::string& package) {
+  constexpr auto languages = std::to_array<std::string_view>({"c", "rust", "go", "csharp", "python"});
+  const auto* found = std::ranges::find(languages, language);
+  if (found == languages.end())
+    throw Error(ErrorCode::usage,
+                fmt::format("lang is one of {}, not {}", joined(languages, ", "), backquoted(language)));
+  return without_gil([&] {
+    return bindings(loaded(inputs, request), request,
+                    {static_cast<Language>(found - languages.begin()), match, package})
+        .text;
   });
 }
 
@@ -167,11 +186,12 @@ void bind_commands(nb::module_& module) {
     kernel.steps.push_back(step);
     return kernel;
   });
-  module.def("check", check_request, "inputs"_a, "request"_a, "grid"_a.none(), "block"_a.none(), "cluster"_a.none(),
-             "shared"_a.none(), "cooperative"_a, "accept"_a.none());
+  module.def("check", check_request, "inputs"_a, "request"_a, "callers"_a, "grid"_a.none(), "block"_a.none(),
+             "cluster"_a.none(), "shared"_a.none(), "cooperative"_a, "accept"_a.none());
   module.def("lint", lint_inputs, "inputs"_a, "request"_a, "gpus"_a.none(), "cuda"_a.none(), "driver"_a.none(),
              "link"_a, "no_jit"_a, "assemble"_a, "accept"_a.none());
   module.def("oldest_gpu", [](std::string_view gpus) { return to_string(parse_gpus(gpus).front()); });
+  module.def("bindings", bindings_text);
   module.def("snapshot", write_snapshot);
   module.def("diff", diff_inputs, "old"_a, "new"_a, "request"_a, "accept"_a.none());
 }

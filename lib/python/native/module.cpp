@@ -3,8 +3,6 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include <unordered_set>
-
 #include "handles.hpp"
 #include "ptxsig/text.hpp"
 
@@ -46,25 +44,12 @@ std::vector<TypeRef> outermost_types(const Module& module) {
   return types;
 }
 
-// Goes through every type once, since types may lead back to themselves.
 nb::object dtype_named(const PyModule& self, std::string_view name) {
   const std::vector<TypeRef> roots = outermost_types(self.module);
-  std::vector<const Type*> pending;
-  std::unordered_set<const Type*> seen{nullptr};
-  const auto reach = [&](const Type* type) {
-    if (seen.insert(type).second) pending.push_back(type);
-  };
-  for (const TypeRef& root : roots) reach(root.get());
   nb::list classes;
-  while (!pending.empty()) {
-    const Type& type = *pending.back();
-    pending.pop_back();
-    reach(type.element);
-    reach(type.tail);
-    for (const Type* base : type.bases) reach(base);
-    for (const Field& field : type.fields) reach(field.type);
-    if (type.is_named() && type.kind != Kind::pointer && type.kind != Kind::array)
-      classes.append(nb::cast(&type, nb::rv_policy::reference));
+  for (const Type* type : reachable_types(roots)) {
+    if (type->is_named() && type->kind != Kind::pointer && type->kind != Kind::array)
+      classes.append(nb::cast(type, nb::rv_policy::reference));
   }
   return package_function("_interop", "dtype_named")(name, classes);
 }

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from . import _native
 from ._errors import (
@@ -56,6 +56,7 @@ __all__ = [
     "UnavailableError",
     "UnknownError",
     "__version__",
+    "bindings",
     "check",
     "compile",
     "diff",
@@ -117,6 +118,7 @@ def check(
     *,
     proto: str | None = None,
     source: Path | Sequence[Path] | None = None,
+    caller: Path | Sequence[Path] | None = None,
     grid: Extent | None = None,
     block: Extent | None = None,
     cluster: Extent | None = None,
@@ -125,10 +127,18 @@ def check(
     accept: Path | None = None,
     **options: Unpack[SourceOptions],
 ) -> list[Finding]:
-    """Check a prototype, source files or a launch, as `ptxsig check` does."""
+    """Check a prototype, source files, a program or a launch, as `ptxsig check` does."""
     request = to_request(options, kernel, proto, source)
     return _native.check(
-        _inputs(module, options), request, grid, block, cluster, shared, cooperative, _optional_path(accept)
+        _inputs(module, options),
+        request,
+        strings(caller),
+        grid,
+        block,
+        cluster,
+        shared,
+        cooperative,
+        _optional_path(accept),
     )
 
 
@@ -177,3 +187,16 @@ def diff(
     request = to_request(options, source=source)
     baseline = os.fspath(old) if is_path(old) else to_module(old, options, may_launch=False)
     return Changes(*_native.diff(baseline, _inputs(new, options), request, _optional_path(accept)))
+
+
+def bindings(
+    inputs: Input | Sequence[Input],
+    lang: Literal["c", "rust", "go", "csharp", "python"],
+    *,
+    source: Path | Sequence[Path] | None = None,
+    match: str = "",
+    package: str = "",
+    **options: Unpack[SourceOptions],
+) -> str:
+    """The text that `ptxsig bindings` writes."""
+    return _native.bindings(_inputs(inputs, options), to_request(options, source=source), lang, match, package)

@@ -222,6 +222,7 @@ def resolve(module: Module, request: Request, step: tuple[object, ...], /) -> Ke
 def check(
     inputs: list[str | Module],
     request: Request,
+    callers: list[str],
     grid: _Extent | None,
     block: _Extent | None,
     cluster: _Extent | None,
@@ -240,6 +241,7 @@ def lint(
     assemble: bool,
     accept: str | None,
 ) -> list[Finding]: ...
+def bindings(inputs: list[str | Module], request: Request, lang: str, match: str, package: str, /) -> str: ...
 def oldest_gpu(gpus: str, /) -> str: ...
 def snapshot(inputs: list[str | Module], request: Request, lock: str, force: bool, /) -> list[Finding]: ...
 def diff(

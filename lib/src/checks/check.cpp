@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "checks/caller/caller.hpp"
 #include "checks/request.hpp"
 #include "checks/unread.hpp"
 #include "ptxsig/error.hpp"
@@ -58,18 +59,23 @@ CheckReport check_named(std::vector<Kernel> kernels, const ReadRequest& request,
 
 CheckReport check(const Inputs& inputs, const Request& request, const std::optional<LaunchShape>& launch) {
   const bool names_kernel = !request.kernel.empty() || request.prototype || launch;
-  if (!names_kernel && !request.has_sources()) {
-    throw Error(ErrorCode::usage,
-                "there is nothing to check against\n  help: give a launch's shape, a prototype or source files", {},
-                Setting::prototype_or_source);
+  if (!names_kernel && !request.has_sources() && request.callers.empty()) {
+    throw Error(
+        ErrorCode::usage,
+        "there is nothing to check against\n  help: give a launch's shape, a prototype, source files or a caller", {},
+        Setting::prototype_or_source);
   }
   // A launch uses the one build that serves its GPU.
   const std::vector<Module> modules = launch && request.gpu ? with_builds_joined(inputs.modules) : inputs.modules;
   const ReadRequest read(modules, request);
   CheckReport report;
   try {
-    report = !names_kernel && read.source ? check_all(modules, *read.source, request.gpu)
-                                          : check_named(read.kernels(), read, launch);
+    if (names_kernel) {
+      report = check_named(read.kernels(), read, launch);
+    } else if (read.source) {
+      report = check_all(modules, *read.source, request.gpu);
+    }
+    if (!request.callers.empty() && !has_errors(report.findings)) check_callers(inputs, request, report);
   } catch (const Error& error) {
     if (error.findings().empty()) throw;
     report.findings = error.findings();

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/binary/elf.hpp"
+#include "formats/dwarf/elf_sections.hpp"
 #include "formats/ptx/debug_sections.hpp"
 #include "ptxsig/error.hpp"
 #include "support/log.hpp"
@@ -158,17 +158,6 @@ DebugInfo read_sections(const Image& image, const dwarf::Sections& sections) {
   return read_debug_info(image, tree, types);
 }
 
-dwarf::Sections sections_of_cubin(std::string_view bytes) {
-  const binary::ElfFile elf(bytes);
-  dwarf::Sections sections;
-  for (const binary::Section& section : elf.sections()) {
-    if (section.name == ".debug_info") sections.info = elf.content(section);
-    if (section.name == ".debug_abbrev") sections.abbreviations = elf.content(section);
-    if (section.name == ".debug_str") sections.strings = elf.content(section);
-  }
-  return sections;
-}
-
 }  // namespace
 
 DebugInfo read_debug_info(const Image& image, const dwarf::Tree& tree, dwarf::TypeReader& types,
@@ -186,7 +175,7 @@ const DebugInfo& DebugSource::info(const Image& image) const {
     try {
       info_ = image.kind == ImageKind::ptx
                   ? read_sections(image, ptx::assemble_debug_sections(content.view, directives_).views())
-                  : read_sections(image, sections_of_cubin(content.view));
+                  : read_sections(image, dwarf::ElfSections(content.view).views());
     } catch (const Error& error) {
       log_step("{}: passing over the debug information: {}", image.source, error.what());
     }

@@ -147,6 +147,10 @@ void drop_parts_for_linking(ModuleState& module) {
       parts.insert(image.unit.number);
   }
   std::erase_if(module.images, [&](const Image& image) { return parts.contains(image.unit.number); });
+  std::erase_if(module.unread, [&](const UnreadImage& image) {
+    return image.reason == "LTO IR" && image.unit.is_loose && image.unit.host_file == HostFile::program &&
+           built_by_nvcc.contains(image.unit.zip_member);
+  });
 }
 
 void mark_superseded_cubins(ModuleState& module) {

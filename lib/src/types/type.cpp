@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_set>
 
 #include "ptxsig/error.hpp"
 #include "ptxsig/limits.hpp"
@@ -98,6 +99,23 @@ Param caller_param(std::string name, TypeRef type, Evidence evidence) {
   const auto size = static_cast<std::uint32_t>(type->size);
   const std::uint32_t align = type->align;
   return {.name = std::move(name), .type = std::move(type), .size = size, .align = align, .evidence = evidence};
+}
+
+std::vector<const Type*> reachable_types(std::span<const TypeRef> roots) {
+  std::vector<const Type*> all;
+  std::unordered_set<const Type*> seen{nullptr};
+  const auto reach = [&](const Type* type) {
+    if (seen.insert(type).second) all.push_back(type);
+  };
+  for (const TypeRef& root : roots) reach(root.get());
+  for (std::size_t next = 0; next < all.size();) {
+    const Type& type = *all[next++];
+    reach(type.element);
+    reach(type.tail);
+    for (const Type* base : type.bases) reach(base);
+    for (const Field& field : type.fields) reach(field.type);
+  }
+  return all;
 }
 
 Direction direction(const Type& type) noexcept {

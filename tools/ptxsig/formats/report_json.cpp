@@ -24,6 +24,12 @@ std::string report_json(const Report& report) {
   json.begin_object().field("schema", 1);
   if (report.coverage != nullptr)
     json.field("checked", report.coverage->checked).array_field("undeclared", report.coverage->undeclared);
+  if (report.coverage != nullptr && !report.coverage->paired.empty()) {
+    json.key("paired").begin_array();
+    for (const TypePair& pair : report.coverage->paired)
+      json.begin_object().field("kernel", pair.kernel).field("caller", pair.caller).end_object();
+    json.end_array();
+  }
   json.field_if_set("unchecked_instructions", report.has_unchecked_instructions).key("findings").begin_array();
   for (const Finding& finding : report.findings) {
     json.line(2).begin_object().field("rule", info(finding.rule).name).field("severity", to_string(finding.severity));

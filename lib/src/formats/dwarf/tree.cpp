@@ -1,6 +1,7 @@
 #include "formats/dwarf/tree.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "formats/binary/read.hpp"
@@ -34,9 +35,28 @@ enum Form : std::uint8_t {
   sec_offset = 0x17,
   exprloc = 0x18,
   flag_present = 0x19,
+  strx = 0x1a,
+  addrx = 0x1b,
+  data16 = 0x1e,
+  line_strp = 0x1f,
+  ref_sig8 = 0x20,
+  implicit_const = 0x21,
+  loclistx = 0x22,
+  rnglistx = 0x23,
+  strx1 = 0x25,
+  strx2 = 0x26,
+  strx3 = 0x27,
+  strx4 = 0x28,
+  addrx1 = 0x29,
+  addrx2 = 0x2a,
+  addrx3 = 0x2b,
+  addrx4 = 0x2c,
 };
 
 constexpr std::uint8_t op_plus_uconst = 0x23;
+
+// What follows the header of a unit of DWARF 5, by its kind: a type's signature and offset, or a split file's number.
+constexpr std::array<std::uint8_t, 7> more_header_bytes{0, 0, 12, 0, 8, 8, 12};
 
 // An attribute can take no bytes, so without this limit a small file could take very long. Compilers write about ten.
 constexpr std::size_t most_attributes = 64;
@@ -98,7 +118,7 @@ class Tree::Cursor {
 };
 
 struct Tree::Value {
-  enum class Kind : std::uint8_t { missing, number, text, shared_text, block, reference };
+  enum class Kind : std::uint8_t { missing, number, text, shared_text, line_text, indexed_text, block, reference };
 
   Kind kind = Kind::missing;
   std::uint64_t number = 0;  // For shared text and references, an offset into their section.
@@ -115,7 +135,10 @@ Tree::Tree(const Sections& sections) : sections_(sections) {
     units.bytes(units.fixed(4));
     Cursor cursor(sections.info.substr(0, units.offset()), start + 4);
     const std::uint64_t version = cursor.fixed(2);
-    if (version < 2 || version > 4) refuse_damage(fmt::format("it has DWARF version {}", version));
+    if (version < 2 || version > 5) refuse_damage(fmt::format("it has DWARF version {}", version));
+    const std::uint64_t kind = version == 5 ? cursor.fixed(1) : 0;
+    if (kind >= more_header_bytes.size()) refuse_damage(fmt::format("a unit is of kind {}", kind));
+    const std::uint64_t early_address_size = version == 5 ? cursor.fixed(1) : 0;
 
     const auto [table, is_new] = tables.try_emplace(cursor.fixed(4));
     if (is_new) {
@@ -124,7 +147,8 @@ Tree::Tree(const Sections& sections) : sections_(sections) {
       table_bytes += abbreviations.offset() - table->first;
       if (table_bytes > sections.abbreviations.size()) refuse_damage("its tables of abbreviations overlap");
     }
-    const auto address_size = static_cast<std::uint8_t>(cursor.fixed(1));
+    const auto address_size = static_cast<std::uint8_t>(version == 5 ? early_address_size : cursor.fixed(1));
+    cursor.bytes(more_header_bytes.at(kind));
     if (address_size != 4 && address_size != 8) refuse_damage(fmt::format("an address has {} bytes", address_size));
     units_.push_back(
         {static_cast<std::uint32_t>(start), size(), address_size, version == 2 ? address_size : std::uint8_t{4}});
@@ -139,8 +163,9 @@ Tree::Table Tree::read_table(Cursor& cursor) {
     Abbreviation& abbreviation = abbreviations_.emplace_back(Abbreviation{code, static_cast<Tag>(cursor.variable())});
     abbreviation.has_children = cursor.fixed(1) != 0;
     for (;;) {
-      const Specification next{static_cast<Attribute>(cursor.variable()), cursor.variable()};
+      Specification next{static_cast<Attribute>(cursor.variable()), cursor.variable()};
       if (next.form == 0) break;
+      if (next.form == implicit_const) next.constant = cursor.variable(true);
       if (abbreviation.attributes.size() == most_attributes) refuse_size("attributes in an entry", most_attributes);
       abbreviation.attributes.push_back(next);
     }
@@ -169,13 +194,14 @@ void Tree::read_entries(Cursor& cursor, Table table) {
     entries_.push_back({offset, size() + 1, static_cast<std::uint32_t>(found - abbreviations_.begin()),
                         static_cast<std::uint32_t>(units_.size() - 1)});
     for (const Specification& attribute : found->attributes)
-      static_cast<void>(read_value(cursor, attribute.form, units_.back()));
+      static_cast<void>(read_value(cursor, attribute, units_.back()));
   }
   for (const std::uint32_t parent : parents) entries_[parent].end = size();
 }
 
-Tree::Value Tree::read_value(Cursor& cursor, std::uint64_t form, const Unit& unit) const {
+Tree::Value Tree::read_value(Cursor& cursor, const Specification& specification, const Unit& unit) const {
   using Kind = Value::Kind;
+  const std::uint64_t form = specification.form;
   switch (form) {
       // clang-format off
     case flag_present:     return {Kind::number, 1};
@@ -200,6 +226,17 @@ Tree::Value Tree::read_value(Cursor& cursor, std::uint64_t form, const Unit& uni
     case ref8:             return {Kind::reference, unit.offset + cursor.fixed(8)};
     case ref_udata:        return {Kind::reference, unit.offset + cursor.variable()};
     case ref_addr:         return {Kind::reference, cursor.fixed(unit.reference_size)};
+    case implicit_const:   return {Kind::number, specification.constant};
+    case line_strp:        return {Kind::line_text, cursor.fixed(4)};
+    case strx:             return {Kind::indexed_text, cursor.variable()};
+    case strx1: case strx2: case strx3:
+    case strx4:            return {Kind::indexed_text, cursor.fixed(form - strx1 + 1)};
+    case addrx1: case addrx2: case addrx3:
+    case addrx4:           return {Kind::number, cursor.fixed(form - addrx1 + 1)};
+    case addrx: case loclistx:
+    case rnglistx:         return {Kind::number, cursor.variable()};
+    case data16:           return {Kind::block, 0, cursor.bytes(16)};
+    case ref_sig8:         return {Kind::block, 0, cursor.bytes(8)};
     default:               refuse_damage(fmt::format("an attribute has the form {:#x}", form));
       // clang-format on
   }
@@ -210,7 +247,7 @@ Tree::Value Tree::value_of(std::uint32_t index, Attribute attribute) const {
   Cursor cursor(sections_.info, entry.offset);
   cursor.variable();  // The abbreviation's code.
   for (const Specification& next : abbreviations_[entry.abbreviation].attributes) {
-    const Value value = read_value(cursor, next.form, units_[entry.unit]);
+    const Value value = read_value(cursor, next, units_[entry.unit]);
     if (next.attribute == attribute) return value;
   }
   return {};
@@ -225,6 +262,13 @@ std::string_view Node::text(Attribute attribute) const {
   const Tree::Value value = tree_->value_of(index_, attribute);
   if (value.kind == Tree::Value::Kind::shared_text)
     return Tree::Cursor(tree_->sections_.strings, value.number).terminated();
+  if (value.kind == Tree::Value::Kind::line_text)
+    return Tree::Cursor(tree_->sections_.line_strings, value.number).terminated();
+  if (value.kind == Tree::Value::Kind::indexed_text) {
+    const std::uint64_t place = unit().number(Attribute::string_offsets_base).value_or(0) + value.number * 4;
+    return Tree::Cursor(tree_->sections_.strings, Tree::Cursor(tree_->sections_.string_offsets, place).fixed(4))
+        .terminated();
+  }
   return value.kind == Tree::Value::Kind::text ? value.bytes : "";
 }
 

@@ -5,13 +5,15 @@
 #include <string_view>
 #include <vector>
 
-// The entries of DWARF 2 to 4, as a tree. It borrows its sections, and decodes an attribute when it is asked for.
+// The entries of DWARF 2 to 5, as a tree. It borrows its sections, and decodes an attribute when it is asked for.
 namespace ptxsig::dwarf {
 
 struct Sections {
   std::string_view info;
   std::string_view abbreviations;
   std::string_view strings;
+  std::string_view line_strings{};
+  std::string_view string_offsets{};
 };
 
 // The values are the standard's.
@@ -35,9 +37,11 @@ enum class Tag : std::uint16_t {  // NOLINT(performance-enum-size): a file may h
   const_type = 0x26,
   enumerator = 0x28,
   subprogram = 0x2e,
+  variant_part = 0x33,
   variable = 0x34,
   volatile_type = 0x35,
   restrict_type = 0x37,
+  name_space = 0x39,
   unspecified_type = 0x3b,
   rvalue_reference_type = 0x42,
 };
@@ -47,6 +51,7 @@ enum class Attribute : std::uint16_t {
   byte_size = 0x0b,
   bit_offset = 0x0c,
   bit_size = 0x0d,
+  language = 0x13,
   const_value = 0x1c,
   producer = 0x25,
   upper_bound = 0x2f,
@@ -61,6 +66,7 @@ enum class Attribute : std::uint16_t {
   virtuality = 0x4c,
   data_bit_offset = 0x6b,
   linkage_name = 0x6e,
+  string_offsets_base = 0x72,
   alignment = 0x88,
   mips_linkage_name = 0x2007,
 };
@@ -118,6 +124,7 @@ class Tree {
   struct Specification {
     Attribute attribute;
     std::uint64_t form;
+    std::uint64_t constant = 0;  // The value, where the form says that it stands here.
   };
 
   struct Abbreviation {
@@ -149,7 +156,7 @@ class Tree {
 
   Table read_table(Cursor& cursor);
   void read_entries(Cursor& cursor, Table table);
-  [[nodiscard]] Value read_value(Cursor& cursor, std::uint64_t form, const Unit& unit) const;
+  [[nodiscard]] Value read_value(Cursor& cursor, const Specification& specification, const Unit& unit) const;
   [[nodiscard]] Value value_of(std::uint32_t index, Attribute attribute) const;
 
   Sections sections_;

@@ -16,6 +16,7 @@ namespace {
 // The standard's values for a base type's encoding.
 enum Encoding : std::uint8_t {
   boolean = 2,
+  floating = 4,
   signed_integer = 5,
   signed_char = 6,
   unsigned_integer = 7,
@@ -147,6 +148,8 @@ TypeRef TypeReader::scalar(Node type) const {
   const std::uint64_t encoding =
       std::has_single_bit(size) && size <= 16 ? bare.number(Attribute::encoding).value_or(0) : 0;
   if (encoding == boolean && size == 1) return cxx::builtin_type("bool");
+  if (encoding == floating && (size == sizeof(float) || size == sizeof(double)))
+    return cxx::float_type(static_cast<std::uint32_t>(size));
   if (encoding < signed_integer || encoding > unsigned_char)
     return make_type({.name_is_alias = true, .size = size, .name = std::move(name)});
   const Sign sign = encoding >= unsigned_integer ? Sign::is_unsigned : Sign::is_signed;
@@ -223,6 +226,8 @@ void TypeReader::read_members(Record& record, std::size_t depth) {
   Members members;
   for (const Node child : record.source.children()) {
     if (child.number(Attribute::virtuality).value_or(0) != 0) members.is_polymorphic = true;
+    // Rust's enums with data.
+    if (child.tag() == Tag::variant_part) members.is_complete = false;
     const bool is_static = child.number(Attribute::declaration).has_value();
     if ((child.tag() == Tag::member && !is_static) || child.tag() == Tag::inheritance)
       add_member(child, depth, members);
@@ -246,8 +251,12 @@ void TypeReader::read_members(Record& record, std::size_t depth) {
 
 void TypeReader::add_member(Node member, std::size_t depth, Members& members) {
   const std::string_view name = member.name();
-  // A pointer to the table of virtual functions, or a virtual base, as nvcc and clang name them.
-  if (name == "__vptr" || name.starts_with("_vptr$") || name.starts_with("__v_")) members.is_polymorphic = true;
+  // A pointer to the table of virtual functions, or a virtual base, as nvcc, clang and g++ name them.
+  if (name == "__vptr" || name.starts_with("_vptr$") || name.starts_with("_vptr.") || name.starts_with("__v_"))
+    members.is_polymorphic = true;
+  // Rust and Go have types that take no space.
+  if (is_class(plain(member.type())) && plain(member.type()).number(Attribute::byte_size) == 0U && is_host_code_)
+    return;
   const Type& type = *keep(read(member.type(), Reach::by_value, depth + 1));
   const std::uint64_t offset = member.number(Attribute::data_member_location).value_or(0);
   const bool is_base = member.tag() == Tag::inheritance || name.starts_with(base_prefix);
@@ -268,7 +277,7 @@ void TypeReader::add_member(Node member, std::size_t depth, Members& members) {
   const bool is_integer = type.kind == Kind::integer || type.kind == Kind::boolean;
   // nvcc takes a bit-field as wide as its type for a plain member, and rounds its place down to a whole byte. In a
   // packed struct, it then seems to overlap the bit-field before it.
-  const bool is_misplaced = is_integer && offset * 8 < members.end_of_bits;
+  const bool is_misplaced = !is_host_code_ && is_integer && offset * 8 < members.end_of_bits;
   if (const auto stated = member.number(Attribute::bit_size); stated || is_misplaced) {
     const std::uint64_t width = stated.value_or(type.size * 8);
     const std::uint64_t position = stated ? bit_position(member, offset, width) : members.end_of_bits;

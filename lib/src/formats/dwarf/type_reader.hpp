@@ -12,8 +12,8 @@ namespace ptxsig::dwarf {
 // Turns DWARF's types into host types, with their fields at any depth and behind any pointer.
 class TypeReader {
  public:
-  TypeReader(const Tree& tree, DataModel model, Evidence evidence)
-      : model_(model), evidence_(evidence), names_(tree, model), trimmed_bases_(tree) {}
+  TypeReader(const Tree& tree, DataModel model, Evidence evidence, bool is_host_code = false)
+      : model_(model), evidence_(evidence), is_host_code_(is_host_code), names_(tree, model), trimmed_bases_(tree) {}
 
   [[nodiscard]] DataModel model() const noexcept { return model_; }
   [[nodiscard]] Evidence evidence() const noexcept { return evidence_; }
@@ -59,6 +59,7 @@ class TypeReader {
 
   DataModel model_;
   Evidence evidence_;
+  bool is_host_code_;
   ClassNames names_;
   TrimmedBases trimmed_bases_;
   TypeGraph graph_;
