@@ -3,7 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import CORPUS, ROOT, needs_toolkit, ptxsig, run, write, write_ptx
+from harness import CORPUS, PTXSIG, ROOT, needs_toolkit, ptxsig, run, write, write_ptx
 from languages import BINDINGS, EACH, RUSTC, needs, output_of, tool
 
 AWKWARD = r"""
@@ -14,7 +14,8 @@ AWKWARD = r"""
 namespace a { struct Item { int x; }; enum Kind { None, self, nothing = 0, least = -2147483647 - 1 }; }
 struct a_Item { double x; };
 struct Self { a::Kind Kind; int n, N, type, func, lambda, _, set_n, errno_, größe; a::Item Item; int Self_; };
-struct Node { Node* next; const Node* const* back; float (*rows)[4]; void (*call)(int); struct Hidden* hidden; int rest[]; };
+struct Node { Node* next; const Node* const* back; float (*rows)[4];
+              void (*call)(int); struct Hidden* hidden; int rest[]; };
 enum class Wide : unsigned long long { most = ~0ull };
 enum class Empty : char {};
 struct Flags { bool on : 1; a::Kind kind : 32; char letter : 7; Wide wide : 40; union { int i; float f; }; };
@@ -22,7 +23,8 @@ struct Tag {};
 struct Pointer { __half2 h; __nv_bfloat16 b[2]; __nv_fp8_e4m3 e; __int128 big; };
 __constant__ a::Item items[3];
 __device__ int type;
-__global__ void k(a::Item, a_Item, Self self, Node* match, Flags, Tag, Pointer, Empty, const char* params, int SYMBOL) {}
+__global__ void k(a::Item, a_Item, Self self, Node* match, Flags, Tag, Pointer, Empty,
+                  const char* params, int SYMBOL) {}
 __global__ void k(const __grid_constant__ CUtensorMap with_params, Wide symbol) {}
 __global__ void K() {}
 struct KArgs { int n; };
@@ -139,3 +141,30 @@ def test_the_recipe_for_go_generate():
     write("main.go", recipe("go")[0])
     tool("go", "generate")
     assert tool("go", "run", ".").stdout == "run true\n"
+
+
+@needs_toolkit
+def test_a_symbol_that_only_the_real_build_knows_is_left_out():
+    write(
+        "k.cu",
+        "namespace { __global__ void hidden() {} }\n__global__ void shown() {} void use() { hidden<<<1, 1>>>(); }",
+    )
+    done = run(PTXSIG, "bindings", "k.cu", "--lang", "c")
+    assert "shown" in done.stdout
+    assert "hidden" not in done.stdout
+    assert "hidden is left out" in done.stderr
+
+
+@needs_toolkit
+def test_an_enumerator_that_fills_its_bit_field():
+    write("k.cu", "enum Mode { a, b, c, d }; struct Flags { Mode mode : 2; }; __global__ void k(Flags) {}")
+    ptxsig("bindings", "k.cu", "--lang", "c", "-o", "kernels.h")
+    body = 'Flags flags = {0}; Flags_set_mode(&flags, Mode_d); printf("%d", Flags_get_mode(&flags));'
+    assert output_of("c", f'#include <stdio.h>\n#include "kernels.h"\nint main(void) {{ {body} }}\n') == "3"
+
+
+@pytest.mark.parametrize(("language", "name"), [("go", "type"), ("csharp", "A.class")])
+def test_a_keyword_names_no_package(language, name):
+    assert "no name for a package" in ptxsig(
+        "bindings", CORPUS / "basics.ptx", "--lang", language, "--package", name, code=2
+    )

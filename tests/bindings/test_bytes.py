@@ -1,4 +1,4 @@
-"""Programs that fill in generated signatures through the bindings, against what nvcc's own code reads from the bytes."""
+"""Programs that fill in generated signatures through the bindings, against what nvcc's own code reads."""
 
 import random
 import re

@@ -13,7 +13,8 @@ SOURCE = """
 enum class Mode : short { fast, exact = 4 };
 template <class T> struct Pair { T low, high; };
 struct Range { int first, last; };
-struct Job { unsigned char flag; double scale; unsigned itemCount; __half bias; Mode mode; const float* data; Pair<float> limits; };
+struct Job { unsigned char flag; double scale; unsigned itemCount;
+             __half bias; Mode mode; const float* data; Pair<float> limits; };
 extern "C" __global__ void run(Job* job, Range range, Pair<double> more) {}
 """
 RUST = """
@@ -28,12 +29,14 @@ GO = """package main
 import "fmt"
 type mode int16
 type Pair[T any] struct{ Low, High T }
-type Job struct { Flag uint8; _ [7]byte; Scale float64; ItemCount uint32; Bias uint16; Mode mode; Data uintptr; Limits Pair[float32] }
+type Job struct { Flag uint8; _ [7]byte; Scale float64; ItemCount uint32
+                  Bias uint16; Mode mode; Data uintptr; Limits Pair[float32] }
 func main() { fmt.Println(Job{}, Pair[float64]{}) }
 """
 C = """
 typedef struct { float low, high; } PairFloat;
-typedef struct { unsigned char flag; double scale; unsigned item_count; unsigned short bias; short mode; const float *data; PairFloat limits; } Job;
+typedef struct { unsigned char flag; double scale; unsigned item_count;
+                 unsigned short bias; short mode; const float *data; PairFloat limits; } Job;
 Job job;
 int main(void) { return job.flag; }
 """
@@ -119,3 +122,37 @@ def test_pairing_none_is_an_error():
     tool("strip", "main")
     assert "no debug information" in ptxsig(*command, code=2)
     assert "must be an ELF" in ptxsig("check", "k.cu", "--caller", "main.c", code=2)
+
+
+@pytest.mark.parametrize(
+    ("kernels", "callers", "expected"),
+    [
+        ("struct T { size_t n; float* p; }", "struct T { float* data; unsigned long count; }", ["error caller-layout"]),
+        ("struct T { float** p; }", "struct T { float* p; }", ["error caller-layout"]),
+        ("struct T { float** p; }", "struct T { unsigned long* p; }", []),
+        ("enum T { T_SUM, T_MAX }", "enum T { Max, Sum }", ["error caller-layout"]),
+        ("enum T { T_SUM, T_MAX }", "enum T { Sum, Max }", []),
+    ],
+)
+def test_what_may_stand_for_what(kernels, callers, expected):
+    built("gcc", f"{callers} value; int main(void) {{ return 0; }}")
+    write("k.cu", f"{kernels}; __global__ void k(T value) {{}}")
+    assert verdicts("check", "k.cu", "--caller", "main") == expected
+
+
+@needs("go")
+def test_gos_own_slices_and_interfaces_do_not_pair():
+    built("go", GO)
+    write("k.cu", SOURCE + "struct Frame { int a; }; struct Error { int a; }; __global__ void k(Frame, Error) {}")
+    assert verdicts("check", "k.cu", "--caller", "main") == []
+
+
+def test_bindings_with_packed_and_wide_fields_pass():
+    write(
+        "k.cu",
+        "struct __attribute__((packed)) P { char c; double d; }; struct W { __int128 i; char c; };\n"
+        "__global__ void k(P, W) {}",
+    )
+    ptxsig("bindings", "k.cu", "--lang", "c", "-o", "k.h")
+    tool("gcc", "-g", "-c", write("main.c", '#include "k.h"\nP p; W w;'))
+    assert verdicts("check", "k.cu", "--caller", "main.o") == []

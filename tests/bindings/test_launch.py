@@ -1,4 +1,4 @@
-"""Programs that launch through their bindings. A machine with a GPU and no compilers runs those that another has built."""
+"""Programs that launch through their bindings. A machine with a GPU and no compilers runs those built elsewhere."""
 
 import shutil
 from pathlib import Path

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <mutex>
+#include <set>
 
 #include "bindings/printing.hpp"
 #include "ptxsig/error.hpp"
+#include "signature/state.hpp"
 #include "support/file.hpp"
 #include "support/lines.hpp"
 #include "support/process.hpp"
@@ -12,10 +15,25 @@
 namespace ptxsig {
 namespace {
 
+// Those of Go and C#.
+constexpr std::string_view keywords =
+    " abstract as base bool break byte case catch chan char checked class const continue decimal default defer "
+    "delegate do double else enum event explicit extern fallthrough false finally fixed float for foreach func go goto "
+    "if implicit import in int interface internal is lock long map namespace new null object operator out override "
+    "package params private protected public range readonly ref return sbyte sealed select short sizeof stackalloc "
+    "static string struct switch this throw true try type typeof uint ulong unchecked unsafe ushort using var virtual "
+    "void volatile while ";
+
+// An anonymous namespace's symbol has a hash of the source's path.
+bool depends_on_the_build(std::string_view symbol) {
+  return contains(symbol, "_GLOBAL__N_") || contains(symbol, "_INTERNAL_") || contains(symbol, "__nv_static_");
+}
+
 std::string package_of(const BindingsOptions& options) {
   if (options.package.empty()) return options.language == Language::csharp ? "Kernels" : "kernels";
   const auto is_identifier = [](const std::string& word) {
-    return !is_digit(word.front()) && std::ranges::all_of(word, [](char c) { return is_word_char(c) && c != '$'; });
+    return !is_digit(word.front()) && generated::unreserved(word, keywords) == word &&
+           std::ranges::all_of(word, [](char c) { return is_word_char(c) && c != '$'; });
   };
   const std::vector<std::string> words = split(options.package, '.');
   if (joined(words, ".") == options.package && std::ranges::all_of(words, is_identifier) &&
@@ -36,7 +54,26 @@ std::string text_in(const std::string& path) {
 Bindings bindings(const Inputs& inputs, const Request& request, const BindingsOptions& options) {
   using namespace generated;
   const std::string package = package_of(options);
-  Interface interface = interface_of(inputs, request, options.match);
+  std::mutex mutex;
+  std::set<std::string> left_out;
+  Interface interface = interface_of(inputs, request, [&](const Module& module, const std::string& symbol) {
+    if (!options.match.empty() && !matches_glob(options.match, source_name(symbol))) return false;
+    if (!module_state(module).is_compiled || !depends_on_the_build(symbol)) return true;
+    const std::scoped_lock lock(mutex);
+    left_out.insert(source_name(symbol));
+    return false;
+  });
+  for (const std::string& name : left_out) {
+    interface.gaps
+        .emplace_back(Rule::not_checked, name,
+                      shown_name(name) + " is left out: its symbol differs from build to build", Location{},
+                      "give the file that the program loads, with this as its source", Setting::source)
+        .severity = Severity::warning;
+  }
+  if (interface.kernels.empty() && interface.variables.empty() && !left_out.empty())
+    throw Error(ErrorCode::kernel_missing,
+                fmt::format("{}\n  help: {}", interface.gaps.back().message, interface.gaps.back().help), {},
+                Setting::source);
   if (interface.kernels.empty() && interface.variables.empty()) {
     throw Error(ErrorCode::kernel_missing,
                 options.match.empty() ? "there are no readable kernels or variables to write bindings for"

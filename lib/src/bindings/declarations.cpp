@@ -112,8 +112,10 @@ class Declarer {
       const std::string own =
           scope.take(param.name.empty() ? fmt::format("arg{}", index + 1) : identifier_for(param.name));
       const std::string_view doubt = doubt_about(*param.type);
+      const bool is_inferred = doubt.empty() && param.evidence == Evidence::body && param.type->kind == Kind::pointer;
       declaration.params.push_back(
-          {own, types_.use_of(*param.type, fmt::format("{}_{}", name, own), param.align), 0, std::string(doubt)});
+          {own, types_.use_of(*param.type, fmt::format("{}_{}", name, own), param.align), 0,
+           std::string(is_inferred ? "as the instructions use it; it may point to larger records" : doubt)});
       if (!doubt.empty())
         doubts_.add(doubt, {kernel.name(), kernel.symbol(), index}, [&] { return kernel.location(); });
     }

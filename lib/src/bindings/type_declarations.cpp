@@ -20,11 +20,19 @@ Scalar integer_of(std::uint64_t size, bool is_signed) {
   return static_cast<Scalar>(static_cast<int>(is_signed ? Scalar::i8 : Scalar::u8) + std::countr_zero(size));
 }
 
+bool has_negative_value(const Type& type) {
+  return std::ranges::any_of(type.enumerators, [](const Enumerator& each) { return each.value < 0; });
+}
+
 // An enum's sign is often unknown, and its values then fit both. C++ has `int` for the usual one.
 bool is_signed(const Type& type) {
   if (type.kind != Kind::integer || type.sign != Sign::unknown) return type.sign == Sign::is_signed;
-  return type.role != Role::enumeration || type.size >= sizeof(int) ||
-         std::ranges::any_of(type.enumerators, [](const Enumerator& each) { return each.value < 0; });
+  return type.role != Role::enumeration || type.size >= sizeof(int) || has_negative_value(type);
+}
+
+// An enumerator must come back as it was stored, even where it fills the field's top bit.
+bool is_signed_in_bits(const Type& type) {
+  return type.role == Role::enumeration && type.sign == Sign::unknown ? has_negative_value(type) : is_signed(type);
 }
 
 std::optional<Scalar> scalar_of(const Type& type) {
@@ -287,7 +295,7 @@ void TypeDeclarations::add_fields(const Type& type, Declaration& declaration) {
       member.type = {.scalar = integer_of(sizeof(std::uint64_t), is_signed(*field.type))};
     list.add_bytes(field.offset, end_of(field), member.name);
     declaration.accessors.push_back(
-        {member.name, member.type, field.offset, field.bit_offset, bits, is_signed(*field.type)});
+        {member.name, member.type, field.offset, field.bit_offset, bits, is_signed_in_bits(*field.type)});
   }
   list.pad_to(type.size);
 }

@@ -30,13 +30,11 @@ std::vector<TypeRef> Interface::outermost_types() const {
   return types;
 }
 
-Interface interface_of(const Inputs& inputs, const Request& request, const std::string& match) {
+Interface interface_of(const Inputs& inputs, const Request& request, const Selection& selects) {
   const std::optional<Source> source = read_sources(inputs.modules, request);
-  const auto is_wanted = [&](const std::string& symbol) {
-    return match.empty() || matches_glob(match, source_name(symbol));
-  };
   Interface all;
   for (const Module& module : inputs.modules) {
+    const auto is_wanted = [&](const std::string& symbol) { return !selects || selects(module, symbol); };
     std::vector<std::vector<Kernel>> kernels(module.kernel_count());
     parallel_for(kernels.size(), [&](std::size_t i, std::size_t /*worker*/) {
       if (is_wanted(module.definitions_at(i).front().entry->symbol))
@@ -46,7 +44,7 @@ Interface interface_of(const Inputs& inputs, const Request& request, const std::
 
     for (const std::vector<VariableRef>& builds : module_state(module).variables().definitions) {
       const std::string& symbol = builds.front().variable->symbol;
-      if (!is_wanted(symbol) || is_toolkit_variable(symbol)) continue;
+      if (is_toolkit_variable(symbol) || !is_wanted(symbol)) continue;
       for (const VariableRef& build : builds) {
         if (!request.gpu || build.image->runs_on(request.gpu))
           all.variables.push_back({build.variable, source ? source->type_of(build) : type_of(build)});

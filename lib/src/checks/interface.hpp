@@ -19,7 +19,9 @@ struct Interface {
   [[nodiscard]] std::vector<TypeRef> outermost_types() const;
 };
 
-// `match` is a glob over source names; empty for all.
-Interface interface_of(const Inputs& inputs, const Request& request, const std::string& match = {});
+// Whether a kernel or variable is wanted. It is called from many threads.
+using Selection = std::function<bool(const Module&, const std::string& symbol)>;
+
+Interface interface_of(const Inputs& inputs, const Request& request, const Selection& selects = {});
 
 }  // namespace ptxsig

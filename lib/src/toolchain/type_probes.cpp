@@ -64,6 +64,15 @@ const Type* class_inside(const Type& type) {
   return type.kind == Kind::structure || (type.kind == Kind::opaque && type.is_named()) ? &type : nullptr;
 }
 
+// In a symbol, nvcc writes a letter outside ASCII as "_u00f6".
+bool has_escaped_letter(std::string_view name) {
+  for (std::size_t at = 0; (at = name.find("_u", at)) != std::string_view::npos; at += 2) {
+    const std::string_view digits = name.substr(at + 2, 4);
+    if (digits.size() == 4 && digits.find_first_not_of("0123456789abcdef") == std::string_view::npos) return true;
+  }
+  return false;
+}
+
 class ProbeWriter {
  public:
   explicit ProbeWriter(std::span<const std::string> type_names) {
@@ -80,7 +89,9 @@ class ProbeWriter {
       if (type && class_inside(*type) == nullptr) continue;
       // A C++ kernel may be overloaded, but its symbol spells its types.
       const Type* spelled = demangled ? (*demangled->params)[i].get() : nullptr;
-      if (spelled != nullptr && (!spelled->is_named() || cxx::cannot_be_spelled(spelled->name))) continue;
+      if (spelled != nullptr &&
+          (!spelled->is_named() || cxx::cannot_be_spelled(spelled->name) || has_escaped_letter(spelled->name)))
+        continue;
       const std::string source =
           spelled != nullptr ? cxx::without_anonymous_scopes(spelled->name)
                              : fmt::format("ptxsig_Parameter<{}, decltype(&{})>::type", i, global(entry.symbol));

@@ -111,11 +111,12 @@ class CallerCheck {
                                     ? "the kernels have no struct or enum of a known name, so nothing was checked"
                                     : fmt::format("{} has no type named like {}, so nothing was checked",
                                                   printable(path), some_of(unpaired(false), kernel_types_.size()));
-    report_.findings.emplace_back(Rule::nothing_checked, "", message, Location{path},
-                                  kernel_types_.empty() ? "give the kernels' source"
-                                                        : "a type is in the debug information only where the program "
-                                                          "uses it, and only in full (-g, or `debug = 2`)",
-                                  kernel_types_.empty() ? Setting::source : Setting::none);
+    report_.findings.emplace_back(
+        Rule::nothing_checked, "", message, Location{path},
+        kernel_types_.empty() ? "give the kernels' source"
+                              : "a type is in the debug information only where the program "
+                                "uses it, and only in full (-g, or `debug = 2`), with no split DWARF or type units",
+        kernel_types_.empty() ? Setting::source : Setting::none);
   }
 
   void finish() {
@@ -178,13 +179,15 @@ class CallerCheck {
     } else if (has_bit_fields(kernel) && !has_bit_fields(*copy.type)) {
       return doubt("it has bit-fields, which the caller's copy does not, so only its size was compared");
     } else {
-      const Verdict verdict = judge_.types(common_.of(kernel, is_c), common_.of(*copy.type, is_c));
+      const Verdict verdict = judge_.types(kernels_form_.of(kernel, is_c), callers_form_.of(*copy.type, is_c));
       if (verdict.other_sign)
         report_.findings.emplace_back(
             Rule::param_sign, kernel.name,
             fmt::format("{}: an integer has the other sign in {}", shown_name(kernel.name), backquoted(copy.name)),
             Location{path});
       if (verdict.outcome() == Verdict::Outcome::unproven) doubt(to_string(verdict.doubt));
+      if (!kernel.enumerators.empty() && copy.type->enumerators.empty())
+        doubt("the caller's is a plain integer, whose constants were not compared");
       if (!verdict.is_different()) return;
       difference = verdict.detail.empty() ? "its bytes mean something else" : verdict.detail;
     }
@@ -210,7 +213,8 @@ class CallerCheck {
   std::map<std::string, std::set<std::string>> names_by_key_;
   std::set<std::string> paired_;
   std::vector<TypeRef> kept_;  // The judge remembers types by address.
-  CommonForm common_;
+  CommonForm kernels_form_{CommonForm::Side::kernel};
+  CommonForm callers_form_{CommonForm::Side::caller};
   Judge judge_;
   Doubts doubts_;
 };

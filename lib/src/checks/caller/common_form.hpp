@@ -10,6 +10,10 @@ namespace ptxsig {
 // names of classes, the case of fields, alignment, and what the language has no type for.
 class CommonForm {
  public:
+  enum class Side : std::uint8_t { kernel, caller };
+
+  explicit CommonForm(Side side) : side_(side) {}
+
   // Without `keeps_c_forms`, bit-fields and unions are only bytes.
   const Type& of(const Type& type, bool keeps_c_forms);
 
@@ -17,6 +21,7 @@ class CommonForm {
   Type converted(const Type& type, bool keeps_c_forms);
   std::vector<Field> fields_of(const Type& type, bool keeps_c_forms);
 
+  Side side_;
   TypeGraph graph_;
   std::map<std::pair<const Type*, bool>, const Type*> known_;
 };

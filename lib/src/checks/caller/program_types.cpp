@@ -34,6 +34,9 @@ bool is_from_a_standard_library(std::string_view name, CallerLanguage language) 
   constexpr std::string_view of_others =
       " __gnu_cxx addr2line alloc core gimli hashbrown libc memchr miniz_oxide object rustc_demangle std ";
   const std::size_t end = name.find_first_of("/.:");
+  // Go also describes its own `error`, and slices, maps and channels, as structs.
+  if (language == CallerLanguage::go && (end == std::string_view::npos || name.find_first_of("[*<( ") < end))
+    return true;
   return end != std::string_view::npos &&
          contains(language == CallerLanguage::go ? of_go : of_others, fmt::format(" {} ", name.substr(0, end)));
 }
