@@ -11,7 +11,7 @@ set(signature_headers compile inputs json kernel layout module resources signatu
 set(checks_headers check contract diff lint request summary)
 set(pack_headers arguments bind extra traits value)
 set(bindings_headers bindings)
-set(driver_headers driver ptxsig)
+set(driver_headers driver ptxsig trace)
 
 set(rank 0)
 foreach(layer IN LISTS layers)

@@ -2,6 +2,7 @@ include(CMakePackageConfigHelpers)
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/ptxsig")
 
 install(TARGETS ptxsig EXPORT ptxsigTargets)
+install(TARGETS ptxsig_trace DESTINATION lib/ptxsig)
 install(DIRECTORY lib/include/ptxsig TYPE INCLUDE)
 install(DIRECTORY schemas DESTINATION "${CMAKE_INSTALL_DATADIR}/ptxsig")
 install(FILES README.md CHANGELOG.md TYPE DOC)

@@ -46,6 +46,7 @@ if(BUILD_SHARED_LIBS)
   target_link_options(ptxsig PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" LINKER:--gc-sections)
 endif()
 
+add_subdirectory(tracer)
 if(PTXSIG_BUILD_PYTHON)
   add_subdirectory(python)
 endif()

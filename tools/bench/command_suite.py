@@ -112,10 +112,8 @@ def bindings() -> None:
     output_of([PTXSIG, "bindings", library, "--lang", "c", "-o", header])
     output_of(["gcc", "-std=c11", "-Wall", "-Werror", "-fsyntax-only", "-xc", header])
     languages = ("c", "rust", "go", "csharp", "python")
-    base, *times = race(
-        [PTXSIG, "inspect", library, "--format", "json"],
-        *([PTXSIG, "bindings", library, "--lang", language] for language in languages),
-    )
+    commands: list[Command] = [[PTXSIG, "bindings", library, "--lang", language] for language in languages]
+    base, *times = race([PTXSIG, "inspect", library, "--format", "json"], *commands)
     for language, seconds in zip(languages, times, strict=True):
         report(f"bindings: libcusparse in {language}", seconds, "inspect json", base)
 

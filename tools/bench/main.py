@@ -6,11 +6,12 @@ import body_suite
 import command_suite
 import gpu_suite
 import library_suite
+import trace_suite
 
 SUITES = [
     *(command_suite.start, command_suite.inspect, command_suite.libraries, command_suite.bindings),
     *(command_suite.gate, command_suite.source, command_suite.scaling, command_suite.types, body_suite.bodies),
-    *(library_suite.memory, library_suite.calls, library_suite.python, gpu_suite.gpu),
+    *(library_suite.memory, library_suite.calls, library_suite.python, gpu_suite.gpu, trace_suite.trace),
 ]
 
 if __name__ == "__main__":

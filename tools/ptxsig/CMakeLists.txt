@@ -10,10 +10,9 @@ set_target_properties(ptxsig_command PROPERTIES OUTPUT_NAME ptxsig EXPORT_NAME c
 target_include_directories(ptxsig_command PRIVATE .)
 target_include_directories(ptxsig_command SYSTEM PRIVATE "${PTXSIG_CLI11_INCLUDE}")
 target_link_libraries(ptxsig_command PRIVATE ptxsig_objects)
-if(NOT PTXSIG_SANITIZE)
-  # Loading libstdc++.so takes longer than inspecting a small file.
-  target_link_options(ptxsig_command PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections LINKER:--as-needed)
-endif()
+target_link_options(ptxsig_command PRIVATE ${PTXSIG_STATIC_RUNTIME} LINKER:--gc-sections LINKER:--as-needed)
+add_dependencies(ptxsig_command ptxsig_trace)
 if(SKBUILD)
   install(TARGETS ptxsig_command DESTINATION "${SKBUILD_SCRIPTS_DIR}" COMPONENT python)
+  install(TARGETS ptxsig_trace DESTINATION "${SKBUILD_DATA_DIR}/lib/ptxsig" COMPONENT python)
 endif()

@@ -129,7 +129,17 @@ class Builder {
   Builder& findings() {
     return text("--accept", options_.accept, "FILE", "A list of findings to accept, each with its reason")
         .format("text|json|sarif|github|junit")
-        .choice("--fail-on", "error|warning", "The least severity that gives exit code 1", &options_.fail_on);
+        .fail_on();
+  }
+
+  Builder& fail_on() {
+    return choice("--fail-on", "error|warning", "The least severity that gives exit code 1", &options_.fail_on);
+  }
+
+  // All that follows its first word is its own.
+  Builder& program() {
+    app_.positionals_at_end();
+    return list("PROGRAM", options_.program, "", "After --, the program and its arguments");
   }
 
   Builder& compiling() {
@@ -261,6 +271,16 @@ constexpr auto definitions = std::to_array<Definition>({
        add.text("--package", options.package, "NAME", "Go's package or C#'s namespace; kernels by default");
        add.flag("--force", options.force, "Replace a file that ptxsig did not write");
        add.source().arch("The GPU whose builds are meant").compiling();
+     }},
+    {"trace", trace, "Show and check the launches of a running program",
+     "  ptxsig trace -- python train.py\n  ptxsig trace --quiet --source kernels.cu -- ./app\n  ptxsig trace --match "
+     "'gemm*' --format json -o launches.jsonl -- ./app",
+     [](Builder& add, Options& options) {
+       add.program().text("--match", options.match, "GLOB", "Only the kernels whose names match");
+       add.flag("-q,--quiet", options.quiet, "Show a launch only where it has a new error or warning");
+       add.text("-o,--output", options.output, "OUT",
+                "The file to write; standard error by default, and - is standard output");
+       add.format("text|json").fail_on().source().compiling();
      }},
     {"rules", rules, "List the rules, or explain one", "  ptxsig rules param-align",
      [](Builder& add, Options& options) {

@@ -24,8 +24,11 @@ int exit_code_for(ErrorCode code) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  // A closed pipe or a size limit becomes a failed write. Unlike SIG_IGN, a handler is not passed on to nvcc or git.
-  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, [](int) {});
+  // A closed pipe or a size limit becomes a failed write. Unlike SIG_IGN, a handler leaves the programs that ptxsig
+  // runs with the setting that it was started with.
+  for (const int signal : {SIGPIPE, SIGXFSZ}) {
+    if (std::signal(signal, [](int) {}) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
   // The heap grows in large steps: each step is a system call that holds up every other thread's page faults.
   mallopt(M_TOP_PAD, 16 << 20);
   mallopt(M_MMAP_THRESHOLD, 16 << 20);

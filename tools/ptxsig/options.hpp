@@ -23,6 +23,7 @@ struct Options {
   std::string format = "text";
   Severity fail_on = Severity::error;
   bool verbose = false;
+  bool quiet = false;
   bool wide = false;
   bool force = false;
   bool summary = false;
@@ -37,6 +38,7 @@ struct Options {
   std::optional<LaunchShape> launch;
   LintOptions lint;
   std::vector<std::string> values;
+  std::vector<std::string> program;
   std::string old;
   std::string output;
   std::string accept;
@@ -52,6 +54,7 @@ int snapshot(const Options& options);
 int diff(const Options& options);
 int lint(const Options& options);
 int bindings(const Options& options);
+int trace(const Options& options);
 int rules(const Options& options);
 int completion(const Options& options);
 int man(const Options& options);

@@ -1,12 +1,15 @@
 #include "terminal.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <system_error>
@@ -56,16 +59,28 @@ void write_to_stderr(std::string_view text) noexcept {
 
 }  // namespace
 
-void print(std::string_view text) {
+Output::Output(const std::string& path) : name_(path), descriptor_(path.empty() ? STDERR_FILENO : STDOUT_FILENO) {
+  if (path.empty() || path == "-") {
+    name_ = path.empty() ? "<stderr>" : "<stdout>";
+    return;
+  }
+  descriptor_ = ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) throw Error(ErrorCode::io, "cannot write: " + std::generic_category().message(errno), {name_});
+}
+
+void Output::write(std::string_view text) const {
   while (!text.empty()) {
-    const ssize_t written = ::write(STDOUT_FILENO, text.data(), text.size());
+    const ssize_t written = ::write(descriptor_, text.data(), text.size());
     if (written < 0 && errno == EPIPE) return;
-    if (written < 0 && errno != EINTR) {
-      throw Error(ErrorCode::io, "cannot write: " + std::generic_category().message(errno), {"<stdout>"});
-    }
+    if (written < 0 && errno != EINTR)
+      throw Error(ErrorCode::io, "cannot write: " + std::generic_category().message(errno), {name_});
     if (written > 0) text.remove_prefix(static_cast<std::size_t>(written));
   }
 }
+
+bool Output::has_colour() const { return takes_colour(descriptor_); }
+
+void print(std::string_view text) { Output("-").write(text); }
 
 void print_remark(std::string_view text) { write_to_stderr(printable(text) + '\n'); }
 
@@ -110,6 +125,13 @@ std::size_t terminal_width() {
   winsize size{};
   const bool is_known = ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col != 0;
   return is_known ? std::max<std::size_t>(size.ws_col, 80) : 120;
+}
+
+void end_by_signal(int signal) {
+  const rlimit no_core{};
+  ::setrlimit(RLIMIT_CORE, &no_core);
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
 }
 
 ProgressLine::~ProgressLine() {

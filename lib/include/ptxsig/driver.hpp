@@ -47,6 +47,15 @@ struct Memory {
 /// Whether a kernel in the current context can use that address, which may be just past the end of an allocation.
 [[nodiscard]] PTXSIG_API bool can_reach(std::uint64_t address);
 
+/// Where an address points. It takes longer to find than `Memory`.
+struct Place {
+  Memory memory{};
+  bool is_host = false;          ///< Memory of this process that the driver does not know.
+  std::uint64_t bytes_left = 0;  ///< Up to the end of an allocation that the driver knows.
+};
+
+[[nodiscard]] PTXSIG_API Place place_of(std::uint64_t address);
+
 /// What a loaded kernel takes of a GPU, under the names that cuda.core has.
 struct Attributes {
   int num_regs = 0;           ///< For each thread.

@@ -27,6 +27,9 @@ struct LoadOptions {
 
   /// Told of each finished file or image, from any thread, one call at a time.
   std::function<void(std::size_t done, std::size_t total)> progress{};
+
+  /// Leaves out a fatbin's images that cannot run on this GPU, and does not unpack them.
+  Arch gpu{};
 };
 
 /// One definition or declaration of a variable.

@@ -16,5 +16,6 @@
 #include "ptxsig/module.hpp"   // IWYU pragma: export
 #include "ptxsig/request.hpp"  // IWYU pragma: export
 #include "ptxsig/resources.hpp"
-#include "ptxsig/source.hpp"   // IWYU pragma: export
-#include "ptxsig/summary.hpp"  // IWYU pragma: export
+#include "ptxsig/source.hpp"  // IWYU pragma: export
+#include "ptxsig/summary.hpp"
+#include "ptxsig/trace.hpp"  // IWYU pragma: export

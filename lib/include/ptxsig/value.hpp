@@ -69,6 +69,9 @@ struct PTXSIG_API Value {
 /// The inverse, from exactly the type's size. A union, and whatever is not known in full, stays raw bytes.
 [[nodiscard]] PTXSIG_API Value unpack_value(const Type& type, std::span<const std::byte> bytes);
 
+/// The same as text that `Value::parse` takes, with addresses in hex and enumerators by name.
+[[nodiscard]] PTXSIG_API std::string unpack_text(const Type& type, std::span<const std::byte> bytes);
+
 /// A framework's array in GPU memory.
 struct DeviceArray {
   std::uint64_t address = 0;

@@ -59,6 +59,11 @@ Api load_api() {
   library.request(cuda.context_id, "cuCtxGetId");
   library.request(cuda.function_name, "cuFuncGetName");
   library.request(cuda.param_info, "cuFuncGetParamInfo");
+  library.request(cuda.kernel_name, "cuKernelGetName");
+  library.request(cuda.kernel_param_info, "cuKernelGetParamInfo");
+  library.request(cuda.kernel_library, "cuKernelGetLibrary");
+  library.request(cuda.function_module, "cuFuncGetModule");
+  library.request(cuda.stream_context, "cuStreamGetCtx");
 
   Result (*init)(unsigned) = nullptr;
   library.require(init, "cuInit");
@@ -75,9 +80,11 @@ const Api& api() {
   return loaded;
 }
 
+std::string to_string(Result result) { return text_of(api(), result); }
+
 void fail(Result result, std::string_view action, std::string_view more) {
   throw Error(ErrorCode::driver,
-              fmt::format("cannot {}: {}{}{}", action, text_of(api(), result), more.empty() ? "" : "\n", more));
+              fmt::format("cannot {}: {}{}{}", action, to_string(result), more.empty() ? "" : "\n", more));
 }
 
 std::uint64_t current_context_id() {
@@ -144,22 +151,6 @@ Arch current_gpu() {
   const int device = cuda::current_context_id() != 0 ? current_device() : 0;
   return {static_cast<std::uint16_t>(cuda::device_attribute(cuda::device_major, device) * 10 +
                                      cuda::device_attribute(cuda::device_minor, device))};
-}
-
-Memory memory_at(std::uint64_t address) {
-  std::array attributes{cuda::pointer_memory_type, cuda::pointer_device_address, cuda::pointer_is_managed,
-                        cuda::pointer_device};
-  int type = 0;
-  std::uint64_t device_address = 0;
-  int is_managed = 0;
-  int device = 0;
-  std::array<void*, attributes.size()> values{&type, &device_address, &is_managed, &device};
-  const cuda::Result result =
-      cuda::api().pointer_attributes(attributes.size(), attributes.data(), values.data(), address);
-  if (result != cuda::success || type == 0) return {};
-  Memory::Kind kind = type == cuda::memory_host ? Memory::Kind::pinned : Memory::Kind::device;
-  if (is_managed != 0) kind = Memory::Kind::managed;
-  return {kind, device, device_address == address};
 }
 
 }  // namespace ptxsig::driver

@@ -46,6 +46,8 @@ inline constexpr int pointer_memory_type = 2;
 inline constexpr int pointer_device_address = 3;
 inline constexpr int pointer_is_managed = 8;
 inline constexpr int pointer_device = 9;
+inline constexpr int pointer_range_start = 11;
+inline constexpr int pointer_range_size = 12;
 inline constexpr int memory_host = 1;
 inline constexpr int capture_relaxed = 2;
 inline constexpr unsigned event_blocks = 1;
@@ -107,12 +109,21 @@ struct Api {
   Result (*context_id)(Context, unsigned long long*);
   Result (*function_name)(const char**, CUfunc_st*);
   Result (*param_info)(CUfunc_st*, std::size_t, std::size_t*, std::size_t*);
+  // For the tracer; null before CUDA 12.5 at the latest. A `CUkernel` is launched as if it were a `CUfunction`.
+  Result (*kernel_name)(const char**, CUfunc_st*);
+  Result (*kernel_param_info)(CUfunc_st*, std::size_t, std::size_t*, std::size_t*);
+  Result (*kernel_library)(void**, CUfunc_st*);
+  Result (*function_module)(void**, CUfunc_st*);
+  Result (*stream_context)(Stream, Context*);
 };
 
 // Loads and initialises the driver on the first call.
 const Api& api();
 
-// "cannot <action>: CUDA_ERROR_... (its description)", then `more`.
+// "CUDA_ERROR_... (its description)"
+std::string to_string(Result result);
+
+// "cannot <action>: <result>", then `more`.
 [[noreturn]] void fail(Result result, std::string_view action, std::string_view more = {});
 
 inline void require(Result result, std::string_view action) {

@@ -74,14 +74,6 @@ void keep_loaded(const Function& function) {
 
 }  // namespace
 
-bool can_reach(std::uint64_t address) {
-  if (memory_at(address).is_reachable || memory_at(address - 1).is_reachable) return true;
-  // With HMM or ATS, a GPU reaches all of the host's memory. No system maps its first pages.
-  constexpr std::uint64_t least_host_address = 1 << 16;
-  return address >= least_host_address && memory_at(address).kind == Memory::Kind::unknown &&
-         cuda::device_attribute(cuda::device_pageable_access, current_device()) != 0;
-}
-
 struct ModuleCache::State {
   Module module;
   PerContext<LoadedModule> loaded{};

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "pack/convert.hpp"
@@ -39,7 +40,38 @@ Value unpack_field(const Field& field, std::span<const std::byte> bytes) {
   return integer_of(*field.type, bits, width);
 }
 
+std::string integer_text(const Type& type, Value::Integer number) {
+  const Uint128 magnitude = Uint128{number.high} << 64U | number.low;
+  if (type.kind != Kind::integer || type.role == Role::address) return fmt::format("{:#x}", magnitude);
+  const auto value = static_cast<std::int64_t>(number.negative ? 0 - number.low : number.low);
+  const auto named = std::ranges::find(type.enumerators, value, &Enumerator::value);
+  if (named != type.enumerators.end()) return named->name;
+  return fmt::format("{}{}", number.negative ? "-" : "", magnitude);
+}
+
+std::string real_text(const Type& type, double number) {
+  // As "-0" it would be read back as an integer, and lose its sign.
+  if (number == 0 && std::signbit(number)) return "-0.0";
+  return type.format == FloatFormat::f64 ? fmt::format("{}", number) : fmt::format("{}", static_cast<float>(number));
+}
+
+std::string text_of(const Type& type, const Value& value) {
+  if (const auto* truth = std::get_if<bool>(&value.content)) return *truth ? "true" : "false";
+  if (const auto* integer = std::get_if<Value::Integer>(&value.content)) return integer_text(type, *integer);
+  if (const auto* real = std::get_if<Value::Real>(&value.content)) return real_text(type, real->nearest);
+  if (const auto* raw = std::get_if<Value::Raw>(&value.content)) return "hex:" + hex(raw->bytes);
+  std::size_t index = 0;
+  const auto item_text = [&](const Value& item) {
+    return text_of(type.kind == Kind::array ? *type.element : *type.fields[index++].type, item);
+  };
+  return fmt::format("{{{}}}", joined(std::get<Value::List>(value.content), ", ", item_text));
+}
+
 }  // namespace
+
+std::string unpack_text(const Type& type, std::span<const std::byte> bytes) {
+  return text_of(type, unpack_value(type, bytes));
+}
 
 Value unpack_value(const Type& type, std::span<const std::byte> bytes) {
   if (bytes.size() != type.size) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/arch.hpp"
 #include "formats/binary/container.hpp"
 #include "formats/binary/cubin.hpp"
 #include "formats/ptx/parse.hpp"
@@ -23,6 +24,12 @@ using binary::PackedImage;
 
 bool is_wanted(ImageKind kind, ImageFilter filter) {
   return filter == ImageFilter::all || (filter == ImageFilter::ptx) == (kind == ImageKind::ptx);
+}
+
+bool is_wanted(const PackedImage& image, const LoadOptions& options) {
+  const bool runs =
+      !options.gpu || !image.target || !image.kind || Code{*image.kind, image.target}.runs_on(options.gpu);
+  return image.kind && is_wanted(*image.kind, options.images) && runs;
 }
 
 // The readers of binary formats do not know what they are reading from, nor that it changed under them.
@@ -137,14 +144,14 @@ void place(Image& image, const PackedImage& packed) {
 }
 
 // Reads the image at `first`, and those after it that share its payload.
-void read_packed(Loading& input, std::size_t first, ImageFilter filter, Scratch& scratch) {
+void read_packed(Loading& input, std::size_t first, const LoadOptions& options, Scratch& scratch) {
   const auto name_of = [&](const PackedImage& packed) { return fmt::format("{}({})", input.name, packed.member); };
   const PackedImage& lead = input.packed[first];
   const std::string_view unpacked = reading(input.content, name_of(lead), [&] { return scratch.unpacked(lead); });
   const std::shared_ptr<const void> identity = std::make_shared<const char>();
   for (std::size_t i = first; i == first || (i < input.packed.size() && share_a_payload(lead, input.packed[i])); ++i) {
     const PackedImage& packed = input.packed[i];
-    if (!packed.kind || !is_wanted(*packed.kind, filter)) continue;
+    if (!is_wanted(packed, options)) continue;
     const std::string name = name_of(packed);
     input.images[i] =
         reading(input.content, name, [&] { return read_images(*packed.kind, own_part(packed, unpacked), name); });
@@ -181,10 +188,9 @@ void read_all_packed(std::span<Loading> inputs, const LoadOptions& options) {
   std::vector<std::pair<Loading*, std::size_t>> jobs;
   for (Loading& input : inputs) {
     for (std::size_t i = 0; i < input.packed.size(); ++i) {
-      const auto kind = input.packed[i].kind;
       const bool has_job =
           !jobs.empty() && share_a_payload(jobs.back().first->packed[jobs.back().second], input.packed[i]);
-      if (kind && is_wanted(*kind, options.images) && !has_job) jobs.emplace_back(&input, i);
+      if (is_wanted(input.packed[i], options) && !has_job) jobs.emplace_back(&input, i);
     }
   }
   if (jobs.empty()) return;
@@ -192,7 +198,7 @@ void read_all_packed(std::span<Loading> inputs, const LoadOptions& options) {
   Progress progress(options, jobs.size());
   std::vector<Scratch> scratch(worker_count());
   parallel_for(jobs.size(), [&](std::size_t job, std::size_t worker) {
-    read_packed(*jobs[job].first, jobs[job].second, options.images, scratch[worker]);
+    read_packed(*jobs[job].first, jobs[job].second, options, scratch[worker]);
     progress.step();
   });
 }

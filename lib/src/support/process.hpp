@@ -15,7 +15,19 @@ struct ProcessResult {
 // Runs a program from PATH with no shell and no standard input, and waits for it.
 ProcessResult run_process(const std::vector<std::string>& command);
 
-// Where PATH has it, with links followed; empty where it has not. PATH's relative folders are passed over.
+struct ExitStatus {
+  int code = 0;
+  int signal = 0;  // That ended it, if any.
+};
+
+// Runs a program on this process's streams, with more variables ("NAME=value"), and waits for it. Meanwhile, signals
+// that other processes send to this one go to the program.
+ExitStatus run_in_foreground(const std::vector<std::string>& command, const std::vector<std::string>& variables);
+
+// Where PATH has it; empty where it has not. PATH's relative folders are passed over.
+std::string find_on_path(std::string_view name);
+
+// The same, with links followed.
 std::string find_program(std::string_view name);
 
 // Empty where the variable is unset.

@@ -22,6 +22,10 @@ SharedLibrary::SharedLibrary(const std::vector<std::string>& candidates, const s
   throw Error(ErrorCode::unavailable, fmt::format("cannot load {} ({})\n  help: {}", what, printable(reason), advice));
 }
 
+bool SharedLibrary::is_loaded(const std::string& name) {
+  return ::dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD) != nullptr;
+}
+
 std::string SharedLibrary::path() const {
   link_map* map = nullptr;
   return ::dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&map)) == 0 ? map->l_name : "";

@@ -11,6 +11,8 @@ class SharedLibrary {
   // Loads the first candidate that works. `advice` says what to install where none does.
   SharedLibrary(const std::vector<std::string>& candidates, const std::string& what, const std::string& advice);
 
+  [[nodiscard]] static bool is_loaded(const std::string& name);
+
   // The file that the loader chose.
   [[nodiscard]] std::string path() const;
 

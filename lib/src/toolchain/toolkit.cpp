@@ -1,11 +1,13 @@
 #include "toolchain/toolkit.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <filesystem>
 
 #include "ptxsig/error.hpp"
 #include "support/file.hpp"
+#include "support/own_process.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
@@ -13,6 +15,8 @@ namespace ptxsig {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::array library_folders{"lib64", "lib", "lib/*-linux-gnu", "extras/CUPTI/lib64"};
 
 Version header_version(const std::string& header) {
   constexpr std::string_view macro = "#define CUDART_VERSION";
@@ -28,16 +32,15 @@ Version header_version(const std::string& header) {
 // `parts` are the folders that together make one toolkit.
 Toolkit toolkit_in(const std::vector<std::string>& parts) {
   Toolkit toolkit;
+  toolkit.roots = parts;
   const auto keep_first = [](std::string& kept, const std::vector<std::string>& found) {
     if (kept.empty() && !found.empty()) kept = found.front();
   };
   for (const std::string& root : parts) {
     keep_first(toolkit.nvcc, find_files(root, "bin/nvcc"));
     keep_first(toolkit.ptxas, find_files(root, "bin/ptxas"));
-    for (const char* pattern :
-         {"lib64/libnvrtc.so.[0-9]*", "lib/libnvrtc.so.[0-9]*", "lib/*-linux-gnu/libnvrtc.so.[0-9]*"}) {
-      keep_first(toolkit.nvrtc, find_files(root, pattern));
-    }
+    for (const std::string_view folder : library_folders)
+      keep_first(toolkit.nvrtc, find_files(root, fmt::format("{}/libnvrtc.so.[0-9]*", folder)));
     for (const std::string_view folder : {"include", "targets/*/include"}) {
       for (const std::string& header : find_files(root, fmt::format("{}/cuda_runtime_api.h", folder))) {
         if (!toolkit.header_version) toolkit.header_version = header_version(header);
@@ -76,8 +79,7 @@ std::vector<Toolkit> find_toolkits(const CompileOptions& options) {
   add(environment("CONDA_PREFIX"));
   for (const std::string& folder : options.python_paths) add_wheels(folder, toolkits);
   // The last is where pip put this program, if it did.
-  std::error_code unknown;
-  const std::string own_prefix = fs::read_symlink("/proc/self/exe", unknown).parent_path().parent_path().string();
+  const std::string own_prefix = fs::path(own_program()).parent_path().parent_path().string();
   for (const std::string& prefix : {environment("VIRTUAL_ENV"), environment("CONDA_PREFIX"), own_prefix}) {
     if (prefix.empty()) continue;
     for (const std::string& folder : find_files(prefix, "lib/python3*/*-packages")) add_wheels(folder, toolkits);
@@ -85,6 +87,21 @@ std::vector<Toolkit> find_toolkits(const CompileOptions& options) {
   add("/usr/local/cuda");
   add("/usr");
   return toolkits;
+}
+
+std::vector<std::string> find_cupti(const CompileOptions& options, const std::string& program) {
+  CompileOptions wider = options;
+  const std::string prefix = fs::path(program).parent_path().parent_path().string();
+  if (!prefix.empty())
+    std::ranges::copy(find_files(prefix, "lib/python3*/*-packages"), std::back_inserter(wider.python_paths));
+  std::vector<std::string> found;
+  for (const Toolkit& toolkit : find_toolkits(wider)) {
+    for (const std::string& root : toolkit.roots) {
+      for (const std::string_view folder : library_folders)
+        std::ranges::copy(find_files(root, fmt::format("{}/libcupti.so.1[0-9]*", folder)), std::back_inserter(found));
+    }
+  }
+  return found;
 }
 
 std::string standard_of(const CompileOptions& options) {

@@ -9,6 +9,7 @@ namespace ptxsig {
 
 // A CUDA installation. Any part may be missing, as pip's wheels come one by one.
 struct Toolkit {
+  std::vector<std::string> roots;
   std::string nvcc;
   std::string ptxas;
   std::string nvrtc;
@@ -23,6 +24,9 @@ inline constexpr std::string_view how_to_get_nvrtc =
 
 // In the order CUDA_HOME, CUDA_PATH, PATH, conda, pip, /usr/local/cuda, /usr. Setting CUDA_HOME stops the search there.
 std::vector<Toolkit> find_toolkits(const CompileOptions& options);
+
+// In the same toolkits, and among the wheels of the Python environment that `program` lies in.
+std::vector<std::string> find_cupti(const CompileOptions& options, const std::string& program);
 
 // "c++20" from "20" or "c++20"; C++17, as nvcc has it, from nothing.
 std::string standard_of(const CompileOptions& options);

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "options.hpp"
+#include "ptxsig/json_writer.hpp"
 
 namespace ptxsig::command {
 
@@ -22,6 +23,12 @@ struct Report {
 
 // Applies the accept file, prints the report in the format that was asked for, and returns the exit code.
 int finish(Report report, const Options& options);
+
+// "1 error, 2 notes"
+std::string count_by_severity(const Findings& findings);
+
+// Into an open object.
+void write_finding(JsonWriter& json, const Finding& finding);
 
 std::string report_text(const Report& report);
 std::string report_json(const Report& report);

@@ -51,6 +51,15 @@ std::string text_of(const Finding& finding) {
 
 }  // namespace
 
+std::string count_by_severity(const Findings& findings) {
+  std::vector<std::string> counts;
+  for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
+    const auto count = static_cast<std::size_t>(std::ranges::count(findings, severity, &Finding::severity));
+    if (count != 0 || severity == Severity::error) counts.push_back(counted(count, to_string(severity)));
+  }
+  return joined(counts, ", ");
+}
+
 std::string report_text(const Report& report) {
   std::string text;
   for (const Group& group : grouped(report.findings)) {
@@ -60,12 +69,8 @@ std::string report_text(const Report& report) {
     }
     for (const Finding* finding : group) text += text_of(*finding);
   }
-  std::vector<std::string> counts;
-  for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
-    const auto count = static_cast<std::size_t>(std::ranges::count(report.findings, severity, &Finding::severity));
-    if (count != 0 || severity == Severity::error) counts.push_back(counted(count, to_string(severity)));
-  }
-  text += styled(fmt::format("{}: {}", printable(report.summary), joined(counts, ", ")), Style::bold) + '\n';
+  text +=
+      styled(fmt::format("{}: {}", printable(report.summary), count_by_severity(report.findings)), Style::bold) + '\n';
   return report.advice.empty() ? text : text + printable_lines(report.advice) + '\n';
 }
 

@@ -14,7 +14,9 @@ ScalarUse* Flow::access() {
   if (!address.is_from_scalar()) return nullptr;
   ScalarUse& use = uses_.scalars[address.source];
   use.stride = std::gcd(use.stride, address.factor);
-  use.align = std::max(use.align, static_cast<std::uint16_t>(now_.opcode.type.size * now_.opcode.lanes));
+  const auto width = static_cast<std::uint16_t>(now_.opcode.type.size * now_.opcode.lanes);
+  use.align = std::max(use.align, width);
+  use.least_align = std::gcd(use.least_align, std::gcd(width, static_cast<std::uint16_t>(operand->number)));
   return &use;
 }
 
