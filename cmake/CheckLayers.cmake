@@ -1,9 +1,10 @@
-# Fails where a file of the library includes one of a higher layer: cmake -DLIBRARY=lib -P CheckLayers.cmake
+# Fails where a file of the library includes one of a higher layer, or the operating system's from outside support/posix:
+# cmake -DLIBRARY=lib -P CheckLayers.cmake
 cmake_minimum_required(VERSION 3.22)
 
 # The folders of lib/src from the ground up, and the public headers that belong to each.
 set(layers support types formats toolchain signature checks pack bindings driver)
-set(support_headers bytes error export finding json_writer limits log parallel text)
+set(support_headers bytes console error export finding json_writer limits log parallel text)
 set(types_headers name param prototype type)
 set(formats_headers arch image launch)
 set(toolchain_headers compile_options)
@@ -38,6 +39,11 @@ foreach(root src include)
   file(GLOB_RECURSE files RELATIVE "${LIBRARY}/${root}" "${LIBRARY}/${root}/*.?pp")
   foreach(file IN LISTS files)
     find_rank("${file}" own_rank)
+    file(STRINGS "${LIBRARY}/${root}/${file}" system_lines REGEX "^#include (<sys/|<[a-z]+\\.h>|<csignal>|\"support/posix/)")
+    list(FILTER system_lines EXCLUDE REGEX "<(assert|std[a-z]+|string|elf|libdeflate|xxhash|zstd)\\.h>")
+    if(system_lines AND NOT file MATCHES "^support/posix/")
+      message(SEND_ERROR "${file} has ${system_lines}, which belongs in support/posix")
+    endif()
     file(STRINGS "${LIBRARY}/${root}/${file}" lines REGEX "^#include \"")
     foreach(line IN LISTS lines)
       string(REGEX REPLACE "^#include \"([^\"]*)\".*" "\\1" included "${line}")

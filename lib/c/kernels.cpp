@@ -43,7 +43,8 @@ std::int64_t or_minus_one(const std::optional<T>& number) {
 }
 
 Prototype parsed(const char* prototype, ptxsig_host host) {
-  return Prototype::parse(given(prototype), host == PTXSIG_HOST_WINDOWS ? Host::windows : Host::linux_gnu);
+  if (host > PTXSIG_HOST_LINUX_AARCH64) throw Error(ErrorCode::usage, "there is no such host");
+  return Prototype::parse(given(prototype), static_cast<Host>(host));
 }
 
 }  // namespace

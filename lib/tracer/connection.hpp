@@ -15,10 +15,11 @@ class Connection {
   [[nodiscard]] const Welcome& welcome() const noexcept { return welcome_; }
   [[nodiscard]] const SharedCounters& counters() const noexcept { return *counters_; }
 
+  // False where nobody hears it.
   template <class Message>
-  void tell(Topic topic, Message message) {
+  bool tell(Topic topic, Message message) {
     const std::scoped_lock lock(mutex_);
-    channel_.send(encoded(topic, std::move(message)));
+    return channel_.try_send(encoded(topic, std::move(message)));
   }
 
   // Waits for the answer.

@@ -16,9 +16,10 @@ struct Injection {
   void stop(const std::exception& reason) noexcept {
     has_stopped = true;
     try {
-      connection.tell(Topic::failure, std::string(reason.what()));
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the session has gone, and with it any reader.
+      if (connection.tell(Topic::failure, std::string(reason.what()))) return;
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the counter needs no memory.
     }
+    ++connection.counters()[lost_processes];
   }
 
   Connection connection;

@@ -1,7 +1,7 @@
 """Changes to C++ types that keep every scalar in its place, and what each must be called."""
 
 import pytest
-from harness import as_json, ptxsig, write, write_ptx
+from harness import as_json, ptxsig, verdicts, write, write_ptx
 
 PRELUDE = """
 struct Row {};
@@ -48,3 +48,16 @@ def test_verdict(old, new, expected):
     assert as_json("diff", "k.lock", *build(old))["findings"] == []
     findings = as_json("diff", "k.lock", *build(new), code=int(expected == "error"))["findings"]
     assert [finding["severity"] for finding in findings] == ([expected] if expected else [])
+
+
+def test_char_is_unsigned_on_arm():
+    kernel = write_ptx("k.ptx", ".entry _Z1kc(.param .u8 c) {}")
+    arm = ["--host", "linux-aarch64"]
+    assert verdicts("check", kernel, "--proto", "signed char") == []
+    assert verdicts("check", kernel, "--proto", "signed char", *arm) == ["warning param-sign"]
+    assert verdicts("check", kernel, "--proto", "unsigned char", *arm) == []
+    assert verdicts("check", kernel, "--source", write("k.h", "void k(char c);"), *arm) == []
+    assert ptxsig("pack", kernel, *arm, "--format", "hex", "--", "200") == "c8\n"
+    ptxsig("pack", kernel, *arm, "--", "-1", code=1)
+    ptxsig("snapshot", kernel, *arm, "-o", "k.lock")
+    assert verdicts("diff", "k.lock", kernel, *arm) == []

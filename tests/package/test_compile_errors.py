@@ -35,3 +35,10 @@ def test_warns_of_a_pointer_into_a_temporary(compiler, view):
     held, _, rest = view.partition(".")
     assert "dangl" in warnings(f"auto v = b.pack(1).{held}; auto* p = v{'.' if rest else ''}{rest};")
     assert warnings(f"auto packed = b.pack(1); auto* p = packed.{view};") == ""
+
+
+@pytest.mark.parametrize("header", ["ptxsig", "module", "bind", "driver", "json_writer", "type"])
+def test_an_older_standard_is_the_first_complaint(header):
+    source = write("old.cpp", f"#include <ptxsig/{header}.hpp>")
+    errors = run("g++", "-std=c++17", "-fsyntax-only", "-Wfatal-errors", f"-I{ROOT}/lib/include", source, code=1).stderr
+    assert "need C++20" in errors

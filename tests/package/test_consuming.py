@@ -2,66 +2,20 @@
 
 import os
 import re
-import shutil
 from pathlib import Path
 
 import pytest
+from consumers import COMPILERS, CONSUMER, HAS_NVCC, QUICK, build_consumer, expect_only_the_api, expect_working
 from harness import BUILD, CORPUS, ROOT, run, write_ptx
 
 pytestmark = pytest.mark.slow
-CONSUMER = ROOT / "tests/package/consumer"
-HAS_NVCC = shutil.which("nvcc") is not None
-COMPILERS = ["g++", "clang++-19"]
-QUICK = ["-G", "Ninja", "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache"]
 
 
-def expect_working(folder, **options):
-    assert "29 bytes, param-pointee" in run(folder / "with_cxx", CORPUS, **options).stdout
-    if HAS_NVCC:
-        assert run(folder / "with_nvcc", CORPUS, **options).stdout == "0041, param-kind\n"
-
-
-def build_consumer(folder, compiler, *options):
-    run(
-        "cmake",
-        "-S",
-        CONSUMER,
-        "-B",
-        folder,
-        *QUICK,
-        f"-DCMAKE_CXX_COMPILER={compiler}",
-        f"-DWITH_CUDA={HAS_NVCC}",
-        *options,
-    )
-    run("cmake", "--build", folder, "--parallel", "2")
-    expect_working(folder)
-
-
-def installed(kind):
-    build = BUILD
-    if kind == "shared":
-        build = Path("shared").resolve()
-        run("cmake", "-S", ROOT, "-B", build, *QUICK, "-DBUILD_SHARED_LIBS=ON", "-DPTXSIG_BUILD_TESTS=OFF")
-        run("cmake", "--build", build, "--parallel", "2")
-    run("cmake", "--install", build, "--prefix", "first")
-    return Path("first").rename("moved").resolve()
-
-
-def expect_only_the_api(library):
-    symbols = run("nm", "-C", "--defined-only", "-g", *(["-D"] if library.suffix == ".so" else []), library).stdout
-    assert not re.search(r"\b(fmt|spdlog|llvm|hwy|rapidjson|tao)::", symbols)
-    if library.suffix == ".so":
-        names = [line.split(" ", 2)[2] for line in symbols.splitlines()]
-        assert [name for name in names if not re.match(r"(\w[\w ]* for )?ptxsig(::|_[a-z_]+$)", name)] == []
-        assert not re.search(r"ptxsig::(ptx|cxx|binary|Judge)::", symbols)
-        declared = (ROOT / "lib/include/ptxsig/ptxsig.h").read_text().partition("static inline")[0]
-        assert set(re.findall(r"\b(ptxsig_\w+)\(", declared)) <= set(names)
-
-
-@pytest.mark.parametrize("kind", ["static", "shared"])
-def test_installed(kind):
-    prefix = installed(kind)
-    expect_only_the_api(prefix / "lib" / ("libptxsig.so" if kind == "shared" else "libptxsig.a"))
+def test_installed():
+    run("cmake", "--install", BUILD, "--prefix", "first")
+    prefix = Path("first").rename("moved").resolve()
+    expect_only_the_api(prefix / "lib/libptxsig.a")
+    assert not any("/usr/" in file.read_text() for file in prefix.glob("lib/cmake/ptxsig/*"))
     environment = {**os.environ, "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig", "LD_LIBRARY_PATH": f"{prefix}/lib"}
     flags = run("pkg-config", "--cflags", "--libs", "ptxsig", env=environment).stdout.split()
     run("gcc", "-std=c99", ROOT / "tests/c/api_test.c", *flags, "-o", "with_c")
@@ -89,6 +43,14 @@ def test_installed(kind):
 @pytest.mark.parametrize("compiler", COMPILERS)
 def test_built_inside_the_consumer(compiler, repository):
     folder = Path("build").resolve()
-    build_consumer(folder, compiler, "-DWAY=FetchContent", f"-DFROM=file://{repository}", "-DPTXSIG_BUILD_COMMAND=OFF")
+    options = ["-DPTXSIG_BUILD_COMMAND=OFF", f"-DPTXSIG_USE_LIBCLANG={compiler == 'g++'}"]
+    build_consumer(folder, compiler, "-DWAY=FetchContent", f"-DFROM=file://{repository}", *options)
     # The fetched copy serves again, so nothing is compiled twice.
     build_consumer(folder, compiler, "-DWAY=add_subdirectory", f"-DFROM={folder}/_deps/ptxsig-src")
+
+
+def test_all_that_is_missing_is_named_at_once():
+    hidden = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("pegtl", "zstd")]
+    message = run("cmake", "-S", ROOT, "-B", "build", *QUICK, *hidden, "-DPTXSIG_LLVM_INCLUDE=/nowhere", code=1).stderr
+    assert message.count("CMake Error") == 1
+    assert re.findall(r"\((\S+-dev)\)", message) == ["tao-pegtl-dev", "libzstd-dev", "llvm-19-dev"]

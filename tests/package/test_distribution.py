@@ -1,4 +1,4 @@
-"""Wheels and system packages, each run outside the checkout."""
+"""Wheels and system packages that are built from source, each run outside the checkout."""
 
 import os
 import re
@@ -6,32 +6,22 @@ import sys
 from pathlib import Path
 
 import pytest
+from consumers import expect_main_job
 from harness import BUILD, CORPUS, PTXSIG, run, write
 
 pytestmark = pytest.mark.slow
 
 
-def expect_main_job(command):
-    assert "img::fill<float, 4u>" in run(command, "inspect", CORPUS / "basics.ptx").stdout
-    assert (
-        "param-size"
-        in run(command, "check", CORPUS / "basics.ptx", "--proto", "void gain(float*, double, double)", code=1).stdout
-    )
-
-
-@pytest.mark.parametrize("way", ["wheel", "git"])
-def test_pip(way, repository):
+def test_pip_builds_from_git(repository):
     quick = {**os.environ, "CMAKE_CXX_COMPILER_LAUNCHER": "ccache", "CMAKE_BUILD_PARALLEL_LEVEL": "2"}
     run(sys.executable, "-m", "venv", "clean")
-    requirement = f"git+file://{repository}"
-    if way == "wheel":
-        run(sys.executable, "-m", "pip", "wheel", repository, "-w", "wheels", env=quick)
-        (requirement,) = Path("wheels").glob("ptxsig-*.whl")
-    run("clean/bin/pip", "install", requirement, env=quick)
+    run("clean/bin/pip", "install", f"git+file://{repository}", env=quick)
     expect_main_job("clean/bin/ptxsig")
     program = f"import ptxsig; print(ptxsig.load('{CORPUS}/basics.ptx')['axpy<float>'].pack(0, 0, 3, 1)[16:].hex())"
     assert run("clean/bin/python", "-I", "-c", program).stdout == "0000404001000000\n"
     assert next(Path("clean").rglob("ptxsig/_native.pyi")).with_name("py.typed").exists()
+    assert Path(run("clean/bin/python", "-m", "ptxsig", "--cmake-dir").stdout.strip(), "ptxsigConfig.cmake").exists()
+    assert "no launch was seen" in run("clean/bin/ptxsig", "trace", "true", code=1).stderr
 
 
 def test_the_recommended_wheels_are_enough():

@@ -57,7 +57,7 @@ def test_cxx_examples_compile(text):
 
 @pytest.mark.parametrize("text", blocks("c"))
 def test_c_example_runs(text):
-    libraries = [BUILD / "lib/libptxsig.a", "-lelf", "-lzstd", "-llz4", "-ldeflate", "-lstdc++", "-lm"]
+    libraries = [BUILD / "lib/libptxsig.a", "-lzstd", "-llz4", "-ldeflate", "-lstdc++", "-lm"]
     run("gcc", "-std=c99", "-Wall", "-Werror", f"-I{ROOT}/lib/include", write("example.c", text), *libraries)
     assert run("./a.out").stdout == "24 bytes\n"
 

@@ -71,6 +71,7 @@ def test_a_handle_that_is_used_again(built):
         ("host-field", "error pointer-invalid", "argument 1, at byte 8: the address is in host memory"),
         ("host-node", "error pointer-invalid", "host memory"),
         ("freed", "error pointer-invalid", "is in no allocation"),
+        ("placeholder", "warning pointer-invalid", "0x4 is in no allocation"),
         ("odd", "error pointer-align", "is not a multiple of 4"),
         ("vector", "error pointer-align", "is not a multiple of 16"),
         ("integer", "warning float-bits", "the bits of the integer 2"),
@@ -92,7 +93,7 @@ def test_planted_faults(built, scene, verdict, words, quiet):
     assert (trace.process.returncode == 0) == verdict.startswith("warning")
 
 
-@pytest.mark.parametrize("scene", ["unused", "careful", "shared", "cooperative", "null", "job"])
+@pytest.mark.parametrize("scene", ["unused", "careful", "shared", "cooperative", "null", "one-based", "job"])
 def test_right_launches_are_not_accused(built, scene):
     trace = traced(built.caller, built.ptx, "data", scene, options=["--fail-on", "warning"], code=0)
     assert len(trace.launches) == 1

@@ -12,7 +12,7 @@ from tracing import STAND_INS, needs_stand_ins, traced
 
 def test_streams_arguments_and_descriptors_are_the_programs():
     script = 'cat; printf "[%s]" "$@"; ls /proc/$$/fd; grep SigBlk /proc/self/status; echo wrong >&2'
-    program = ["sh", "-c", script, "sh", "-q", "a b", "--", "", "--help"]
+    program = ["sh", "-c", script, "sh", "-q", "a b", "--", "", "--help", "[1,2]", "[]"]
     plain = run(*program, input="in")
     under = run(PTXSIG, "trace", "-o", "out", "--", *program, input="in", code=1)
     assert (under.stdout, under.stderr) == (plain.stdout, plain.stderr)
@@ -25,7 +25,7 @@ def test_ignored_signals_stay_ignored():
     assert under.stdout == plain.stdout == "0001001\n"
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGUSR1])
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGUSR1, signal.SIGRTMIN])
 def test_signals_reach_the_program(number):
     script = (
         f"import signal, sys, time; signal.signal({number}, lambda *_: sys.exit(7)); print(flush=True); time.sleep(60)"
@@ -94,3 +94,8 @@ if os.fork() == 0:
     os.closerange(0, 3)
     time.sleep(5)"""
     assert "outlived the program" in traced(sys.executable, "-c", script, code=1).notes
+
+
+@needs_stand_ins
+def test_a_program_that_closes_the_tracers_descriptor(built):
+    assert "went untraced" in traced(built.caller, built.ptx, "data", "closed", code=2).process.stderr

@@ -25,7 +25,7 @@ int main(int argc, char** argv) try {
     const auto start = std::chrono::steady_clock::now();
     for (long i = 0; i < count; ++i) {
       step = (step + sizeof(float)) % array_bytes;
-      for (const auto& [index, start] : moving) arguments.set(index, start + step);
+      for (const auto& [index, array] : moving) arguments.set(index, array + step);
       test::require_success(launch(function.handle(), 1, 1, 1, 1, 1, 1, 0, nullptr, params, nullptr), "launch");
     }
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;

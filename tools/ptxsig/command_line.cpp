@@ -117,7 +117,8 @@ class Builder {
                 "A .cu file or header that declares the kernels; may be repeated")
         .text("-p", options_.request.options.compile.build_folder, "DIR",
               "Take sources and their flags from DIR/compile_commands.json")
-        .choice("--host", "linux|windows", "The platform whose C types are meant", &options_.request.options.host);
+        .choice("--host", "linux|windows|linux-aarch64", "The platform whose C types are meant",
+                &options_.request.options.host);
   }
 
   Builder& arch(const char* description) {
@@ -134,12 +135,6 @@ class Builder {
 
   Builder& fail_on() {
     return choice("--fail-on", "error|warning", "The least severity that gives exit code 1", &options_.fail_on);
-  }
-
-  // All that follows its first word is its own.
-  Builder& program() {
-    app_.positionals_at_end();
-    return list("PROGRAM", options_.program, "", "After --, the program and its arguments");
   }
 
   Builder& compiling() {
@@ -276,7 +271,8 @@ constexpr auto definitions = std::to_array<Definition>({
      "  ptxsig trace -- python train.py\n  ptxsig trace --quiet --source kernels.cu -- ./app\n  ptxsig trace --match "
      "'gemm*' --format json -o launches.jsonl -- ./app",
      [](Builder& add, Options& options) {
-       add.program().text("--match", options.match, "GLOB", "Only the kernels whose names match");
+       add.list("PROGRAM", options.program, "", "After --, the program and its arguments");
+       add.text("--match", options.match, "GLOB", "Only the kernels whose names match");
        add.flag("-q,--quiet", options.quiet, "Show a launch only where it has a new error or warning");
        add.text("-o,--output", options.output, "OUT",
                 "The file to write; standard error by default, and - is standard output");
@@ -313,11 +309,26 @@ void define(CLI::App& app, Options& options, std::string_view first_word) {
       "  ptxsig diff ptxsig.lock kernels.ptx\n\nExit codes: 0 fine, 1 a fault was found, 2 could not do the job.");
 }
 
+// Takes the traced program's words off the command line, and returns how many are left. CLI11 would read those that
+// start with a dash, and split those in brackets.
+int take_program(const CLI::App& trace, std::span<const char* const> words, Options& options) {
+  std::size_t end = 2;
+  for (; end < words.size() && words[end][0] == '-' && words[end] != std::string_view("--"); ++end) {
+    const CLI::Option* option = trace.get_option_no_throw(words[end]);
+    if (option != nullptr && option->get_expected_max() != 0 && end + 1 < words.size()) ++end;
+  }
+  const bool has_mark = end < words.size() && words[end][0] == '-';
+  std::ranges::copy(words.subspan(end + (has_mark ? 1 : 0)), std::back_inserter(options.program));
+  return static_cast<int>(end);
+}
+
 }  // namespace
 
 Subcommand parse_command_line(int argc, const char* const* argv, Options& options) {
   CLI::App app;
   define(app, options, argc > 1 ? argv[1] : "");
+  if (argc > 1 && argv[1] == std::string_view("trace"))
+    argc = take_program(*app.get_subcommand("trace"), {argv, argv + argc}, options);
   try {
     app.parse(argc, argv);
   } catch (const CLI::CallForVersion& version) {

@@ -1,10 +1,9 @@
 #include <fmt/core.h>
-#include <malloc.h>
 
-#include <csignal>
 #include <new>
 
 #include "command_line.hpp"
+#include "ptxsig/console.hpp"
 #include "ptxsig/error.hpp"
 #include "ptxsig/log.hpp"
 #include "ptxsig/text.hpp"
@@ -24,14 +23,7 @@ int exit_code_for(ErrorCode code) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  // A closed pipe or a size limit becomes a failed write. Unlike SIG_IGN, a handler leaves the programs that ptxsig
-  // runs with the setting that it was started with.
-  for (const int signal : {SIGPIPE, SIGXFSZ}) {
-    if (std::signal(signal, [](int) {}) == SIG_IGN) std::signal(signal, SIG_IGN);
-  }
-  // The heap grows in large steps: each step is a system call that holds up every other thread's page faults.
-  mallopt(M_TOP_PAD, 16 << 20);
-  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  prepare_command();
   try {
     command::Options options;
     const command::Subcommand run = command::parse_command_line(argc, argv, options);

@@ -1,30 +1,17 @@
 #include "terminal.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/ioctl.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <csignal>
 #include <cstdio>
-#include <cstdlib>
-#include <system_error>
 #include <utility>
 
-#include "ptxsig/error.hpp"
+#include "ptxsig/console.hpp"
 #include "ptxsig/text.hpp"
 
 namespace ptxsig::command {
 namespace {
-
-std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets any.
-  return value != nullptr ? value : "";
-}
 
 std::string_view flags_for(Setting setting) {
   switch (setting) {
@@ -49,36 +36,11 @@ std::string_view flags_for(Setting setting) {
   return "";
 }
 
-bool is_capable_terminal(int descriptor) { return ::isatty(descriptor) != 0 && environment("TERM") != "dumb"; }
-
-bool takes_colour(int descriptor) { return is_capable_terminal(descriptor) && environment("NO_COLOR").empty(); }
-
 void write_to_stderr(std::string_view text) noexcept {
   static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
 }
 
 }  // namespace
-
-Output::Output(const std::string& path) : name_(path), descriptor_(path.empty() ? STDERR_FILENO : STDOUT_FILENO) {
-  if (path.empty() || path == "-") {
-    name_ = path.empty() ? "<stderr>" : "<stdout>";
-    return;
-  }
-  descriptor_ = ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-  if (descriptor_ < 0) throw Error(ErrorCode::io, "cannot write: " + std::generic_category().message(errno), {name_});
-}
-
-void Output::write(std::string_view text) const {
-  while (!text.empty()) {
-    const ssize_t written = ::write(descriptor_, text.data(), text.size());
-    if (written < 0 && errno == EPIPE) return;
-    if (written < 0 && errno != EINTR)
-      throw Error(ErrorCode::io, "cannot write: " + std::generic_category().message(errno), {name_});
-    if (written > 0) text.remove_prefix(static_cast<std::size_t>(written));
-  }
-}
-
-bool Output::has_colour() const { return takes_colour(descriptor_); }
 
 void print(std::string_view text) { Output("-").write(text); }
 
@@ -90,12 +52,12 @@ Finding with_flags(Finding finding) {
 }
 
 void print_remarks(const Findings& findings) {
-  for (const Finding& finding : findings) write_to_stderr(to_string(with_flags(finding), takes_colour(STDERR_FILENO)));
+  for (const Finding& finding : findings) write_to_stderr(to_string(with_flags(finding), Output("").has_colour()));
 }
 
 void print_failure(std::string_view message, const Findings& findings, Setting setting) noexcept {
   try {
-    const bool colour = takes_colour(STDERR_FILENO);
+    const bool colour = Output("").has_colour();
     std::string text;
     for (const Finding& finding : findings) {
       if (finding.severity == Severity::error) text += to_string(with_flags(finding), colour);
@@ -111,7 +73,7 @@ void print_failure(std::string_view message, const Findings& findings, Setting s
 }
 
 bool has_colour() {
-  static const bool colour = takes_colour(STDOUT_FILENO);
+  static const bool colour = Output("-").has_colour();
   return colour;
 }
 
@@ -122,23 +84,15 @@ std::string styled(std::string_view text, Style style) {
 }
 
 std::size_t terminal_width() {
-  winsize size{};
-  const bool is_known = ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col != 0;
-  return is_known ? std::max<std::size_t>(size.ws_col, 80) : 120;
-}
-
-void end_by_signal(int signal) {
-  const rlimit no_core{};
-  ::setrlimit(RLIMIT_CORE, &no_core);
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
+  const std::size_t columns = Output("-").columns();
+  return columns != 0 ? std::max<std::size_t>(columns, 80) : 120;
 }
 
 ProgressLine::~ProgressLine() {
   if (is_shown_) write_to_stderr("\r\x1b[K");
 }
 
-bool ProgressLine::is_wanted() { return is_capable_terminal(STDERR_FILENO); }
+bool ProgressLine::is_wanted() { return Output("").is_terminal(); }
 
 void ProgressLine::update(std::size_t done, std::size_t total) {
   const auto now = std::chrono::steady_clock::now();

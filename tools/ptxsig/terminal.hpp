@@ -8,20 +8,6 @@
 
 namespace ptxsig::command {
 
-// Takes text with no buffer. Once the reader has gone the text is dropped, so that the exit code is still the verdict.
-class Output {
- public:
-  // A file, "-" for standard output, or nothing for standard error.
-  explicit Output(const std::string& path);
-
-  void write(std::string_view text) const;
-  [[nodiscard]] bool has_colour() const;
-
- private:
-  std::string name_;
-  int descriptor_;
-};
-
 // To standard output.
 void print(std::string_view text);
 
@@ -46,9 +32,6 @@ enum class Style : std::uint8_t { bold, dim, type };
 std::string styled(std::string_view text, Style style);
 
 std::size_t terminal_width();
-
-// Ends this process as a program that it ran has ended, so that a shell acts as it would have.
-void end_by_signal(int signal);
 
 // Shows progress on a terminal once the work has run for a while, and erases it at the end.
 class ProgressLine {

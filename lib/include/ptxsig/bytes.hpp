@@ -3,6 +3,8 @@
 #include <memory>
 #include <string_view>
 
+#include "ptxsig/export.hpp"
+
 namespace ptxsig {
 
 /// Bytes, and whatever keeps them alive.

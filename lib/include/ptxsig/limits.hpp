@@ -3,10 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "ptxsig/export.hpp"
+
 // Input past any of these is refused. docs/limits.md gives the largest values seen in real use.
 namespace ptxsig::limits {
 
 inline constexpr std::size_t nesting = 256;
+inline constexpr std::size_t json_nesting = 4096;
 inline constexpr std::size_t symbol_length = std::size_t{1} << 16;
 inline constexpr std::size_t demangled_length = std::size_t{1} << 20;
 inline constexpr std::size_t prototype_length = std::size_t{1} << 20;

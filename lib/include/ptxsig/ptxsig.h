@@ -21,7 +21,9 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#ifdef __GNUC__
 #pragma GCC visibility push(default)
+#endif
 
 typedef enum ptxsig_status {
   PTXSIG_OK = 0,
@@ -69,7 +71,7 @@ typedef enum ptxsig_evidence {
 
 } ptxsig_evidence;
 typedef enum ptxsig_severity { PTXSIG_SEVERITY_ERROR, PTXSIG_SEVERITY_WARNING, PTXSIG_SEVERITY_NOTE } ptxsig_severity;
-typedef enum ptxsig_host { PTXSIG_HOST_LINUX, PTXSIG_HOST_WINDOWS } ptxsig_host;
+typedef enum ptxsig_host { PTXSIG_HOST_LINUX, PTXSIG_HOST_WINDOWS, PTXSIG_HOST_LINUX_AARCH64 } ptxsig_host;
 
 typedef struct ptxsig_error ptxsig_error;
 typedef struct ptxsig_module ptxsig_module;
@@ -184,7 +186,9 @@ ptxsig_status ptxsig_args_params(ptxsig_args* args, void*** params, ptxsig_error
 ptxsig_status ptxsig_args_extra(ptxsig_args* args, void*** extra, ptxsig_error** error);
 ptxsig_status ptxsig_args_bytes(const ptxsig_args* args, const void** bytes, size_t* size, ptxsig_error** error);
 
+#ifdef __GNUC__
 #pragma GCC visibility pop
+#endif
 
 /* The _sized functions, for the structs as this header has them. */
 static inline ptxsig_status ptxsig_kernel_param(const ptxsig_kernel* kernel, size_t index, ptxsig_param* param,

@@ -53,9 +53,9 @@ PTXSIG_API TypeRef describe_array(const TypeRef& element, std::size_t count);
 template <class T>
 TypeName name_of() noexcept {
 #ifdef __cpp_rtti
-  return {typeid(T*).name(), __PRETTY_FUNCTION__};
+  return {typeid(T*).name(), PTXSIG_FUNCTION_SIGNATURE};
 #else
-  return {{}, __PRETTY_FUNCTION__};
+  return {{}, PTXSIG_FUNCTION_SIGNATURE};
 #endif
 }
 

@@ -92,8 +92,8 @@ struct Type {
 
 enum class Direction : std::uint8_t { unknown, in, inout };
 
-/// The platform whose C types are meant.
-enum class Host : std::uint8_t { linux_gnu, windows };
+/// The platform whose C types are meant. `linux_gnu` is Linux on any processor, so its `char` may have either sign.
+enum class Host : std::uint8_t { linux_gnu, windows, linux_aarch64 };
 
 /// What settles the widths of C's types, which are in bytes.
 struct DataModel {

@@ -65,7 +65,7 @@ nb::list parts_of(const Argument& argument, nb::handle value) {
 void set_argument(Call& call, std::size_t index, nb::handle value) {
   Arguments& arguments = call.arguments;
   if (PyLong_CheckExact(value.ptr())) return set_integer(call, index, value);
-  if (PyFloat_CheckExact(value.ptr())) return void(arguments.set(index, PyFloat_AS_DOUBLE(value.ptr())));
+  if (PyFloat_CheckExact(value.ptr())) return void(arguments.set(index, PyFloat_AsDouble(value.ptr())));
 
   const Type& type = *call.signature->params[index].type;
   if (PyBool_Check(value.ptr()) && type.kind == Kind::boolean)

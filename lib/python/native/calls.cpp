@@ -22,11 +22,11 @@ struct CallArguments {
   PyObject* keyword_names;
 
   [[nodiscard]] std::size_t keyword_count() const {
-    return keyword_names != nullptr ? static_cast<std::size_t>(PyTuple_GET_SIZE(keyword_names)) : 0;
+    return keyword_names != nullptr ? static_cast<std::size_t>(PyTuple_Size(keyword_names)) : 0;
   }
 
   [[nodiscard]] std::string_view keyword(std::size_t index) const {
-    return nb::cast<std::string_view>(nb::handle(PyTuple_GET_ITEM(keyword_names, static_cast<Py_ssize_t>(index))));
+    return nb::cast<std::string_view>(nb::handle(PyTuple_GetItem(keyword_names, static_cast<Py_ssize_t>(index))));
   }
 };
 
@@ -102,7 +102,9 @@ bool are_numbas(const Call& call, const CallArguments& given) {
 void flatten(std::span<PyObject* const> values, std::vector<PyObject*>& items, std::size_t depth = 0) {
   for (PyObject* value : values) {
     if (PyTuple_Check(value) && depth < limits::nesting) {
-      flatten({PySequence_Fast_ITEMS(value), static_cast<std::size_t>(PyTuple_GET_SIZE(value))}, items, depth + 1);
+      std::vector<PyObject*> parts;
+      for (const nb::handle part : nb::borrow<nb::tuple>(value)) parts.push_back(part.ptr());
+      flatten(parts, items, depth + 1);
     } else {
       items.push_back(value);
     }

@@ -41,7 +41,7 @@ class Converter {
   Value convert_unchecked(nb::handle object, const Type& type) {
     if (PyBool_Check(object.ptr())) return object.ptr() == Py_True;
     if (PyLong_Check(object.ptr())) return from_integer(object);
-    if (PyFloat_CheckExact(object.ptr())) return PyFloat_AS_DOUBLE(object.ptr());
+    if (PyFloat_CheckExact(object.ptr())) return PyFloat_AsDouble(object.ptr());
     const bool is_named_tuple =
         PyTuple_Check(object.ptr()) && !PyTuple_CheckExact(object.ptr()) && nb::hasattr(object, "_fields");
     if (is_named_tuple) return from_names(object, type, nb::list(object.attr("_fields")));
@@ -52,7 +52,7 @@ class Converter {
       return Value::Enumerator{nb::cast<std::string>(object)};
     if (is_instance(object, "numpy", "generic") || is_instance(object, "numpy", "ndarray"))
       return from_numpy(object, type);
-    if (PyFloat_Check(object.ptr())) return PyFloat_AS_DOUBLE(object.ptr());
+    if (PyFloat_Check(object.ptr())) return PyFloat_AsDouble(object.ptr());
     if (PyComplex_Check(object.ptr()) && type.count == 2) {
       return Value::List{PyComplex_RealAsDouble(object.ptr()), PyComplex_ImagAsDouble(object.ptr())};
     }

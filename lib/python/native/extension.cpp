@@ -92,9 +92,10 @@ nb::str to_str(std::string_view text) {
 nb::object str_or_none(std::string_view text) { return text.empty() ? nb::none() : nb::object(to_str(text)); }
 
 Host host_named(std::string_view name) {
-  if (name != "linux" && name != "windows")
-    throw Error(ErrorCode::usage, "host is 'linux' or 'windows', not " + backquoted(name));
-  return name == "windows" ? Host::windows : Host::linux_gnu;
+  for (const Host host : {Host::linux_gnu, Host::windows, Host::linux_aarch64}) {
+    if (to_string(host) == name) return host;
+  }
+  throw Error(ErrorCode::usage, "host is 'linux', 'linux-aarch64' or 'windows', not " + backquoted(name));
 }
 
 }  // namespace ptxsig::python

@@ -22,7 +22,7 @@ class CompilerOptions(TypedDict, total=False):
     define: str | Sequence[str]
     std: str
     flags: str | Sequence[str]
-    host: Literal["linux", "windows"]
+    host: Literal["linux", "linux-aarch64", "windows"]
     build: Path | None
     cache: bool
 

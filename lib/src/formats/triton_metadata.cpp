@@ -12,15 +12,14 @@ namespace ptxsig {
 
 std::optional<TritonMetadata> read_triton_metadata(std::string_view json, const std::string& name, const Image& image) {
   const StoredJson document(json, name, "metadata");
-  if (!document.root().IsObject() || image.entries.size() != 1) return std::nullopt;
-  const auto member = [&](const char* key) {
-    const auto found = document.root().FindMember(key);
-    return found != document.root().MemberEnd() ? &found->value : nullptr;
-  };
+  if (image.entries.size() != 1) return std::nullopt;
+  const auto member = [&](const char* key) { return document.root().find(key); };
   const auto number = [&](const char* key) {
     return member(key) != nullptr ? document.number<std::uint32_t>(*member(key), key, INT32_MAX / 32) : 0;
   };
-  const auto is_set = [&](const char* key) { return member(key) != nullptr && member(key)->IsTrue(); };
+  const auto is_set = [&](const char* key) {
+    return member(key) != nullptr && member(key)->is(JsonValue::Kind::boolean) && member(key)->number != 0;
+  };
   const Entry& entry = image.entries.front();
   if (member("num_warps") == nullptr || member("name") == nullptr ||
       document.text(*member("name"), "name") != entry.symbol)

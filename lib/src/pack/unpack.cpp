@@ -18,10 +18,12 @@ T load(std::span<const std::byte> bytes) {
   return value;
 }
 
-// Where the sign is unknown, as for `char` or an enum, a set top bit is taken for one.
+// Where the sign is unknown, `char` has this machine's, and in anything else a set top bit is taken for one.
 Value integer_of(const Type& type, Uint128 bits, std::uint64_t width) {
   if (type.kind == Kind::boolean) return bits != 0;
-  const bool is_signed = type.kind == Kind::integer && type.sign != Sign::is_unsigned;
+  const bool is_plain_character = type.sign == Sign::unknown && (type.name == "char" || type.name == "wchar_t");
+  const bool is_signed =
+      is_plain_character ? std::is_signed_v<char> : type.kind == Kind::integer && type.sign != Sign::is_unsigned;
   const Uint128 top = Uint128{1} << (width - 1);
   const bool is_negative = is_signed && (bits & top) != 0;
   const Uint128 magnitude = is_negative ? top - (bits - top) : bits;

@@ -2,14 +2,13 @@
 #include <bit>
 #include <cfenv>
 #include <charconv>
-#include <clocale>
 #include <cmath>
-#include <cstdlib>
 #include <optional>
 
 #include "pack/convert.hpp"
 #include "ptxsig/error.hpp"
 #include "ptxsig/limits.hpp"
+#include "support/rounding.hpp"
 #include "support/text.hpp"
 
 // Value::parse.
@@ -38,17 +37,6 @@ std::optional<Value> parse_integer(std::string_view text) {
   }
   if (text.empty()) return std::nullopt;
   return Value::Integer{static_cast<std::uint64_t>(magnitude), static_cast<std::uint64_t>(magnitude >> 64U), negative};
-}
-
-// strtod, unlike from_chars, follows the rounding mode, which is what shows whether the text is exactly a double.
-std::optional<double> parse_rounded(const std::string& text, int mode) {
-  static const locale_t c_locale = newlocale(LC_ALL_MASK, "C", nullptr);
-  const int old_mode = std::fegetround();
-  char* end = nullptr;
-  std::fesetround(mode);
-  const double number = strtod_l(text.c_str(), &end, c_locale);
-  std::fesetround(old_mode);
-  return !text.empty() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
 Value parse_real(std::string_view text) {

@@ -94,7 +94,7 @@ void read_plain(Loading& input, ImageKind kind, const LoadOptions& options) {
 
   const Bytes bytes = input.content.bytes;
   std::vector<Image>& images = input.images.emplace_back(read_images(kind, bytes.view, input.name));
-  if (input.content.mapping) input.content.mapping->release_pages();
+  input.content.release_pages();
   const auto lines = kind == ImageKind::ptx ? std::make_shared<const LineIndex>(bytes) : nullptr;
   for (Image& image : images) {
     image.source = input.name;
@@ -208,8 +208,7 @@ std::shared_ptr<ModuleState> finish(Loading& input, Host host) {
   auto state = std::make_shared<ModuleState>();
   state->source = input.name;
   state->host = host;
-  state->mapping = input.content.mapping;
-  state->bytes = input.content.bytes;
+  state->file = input.content;
   for (std::vector<Image>& images : input.images) std::ranges::move(images, std::back_inserter(state->images));
   for (const PackedImage& packed : input.packed) {
     if (!packed.kind)

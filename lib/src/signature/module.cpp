@@ -64,12 +64,10 @@ Module Module::compiled_for(Arch gpu) const {
 
 Bytes Module::bytes() const {
   require_unchanged();
-  return state_->bytes;
+  return state_->file.bytes;
 }
 
-void Module::require_unchanged() const {
-  if (state_->mapping) state_->mapping->require_unchanged();
-}
+void Module::require_unchanged() const { state_->file.require_unchanged(); }
 
 std::size_t Module::kernel_count() const { return state_->kernels().definitions.size(); }
 

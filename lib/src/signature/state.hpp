@@ -8,7 +8,7 @@
 #include "ptxsig/module.hpp"
 #include "signature/load.hpp"
 #include "signature/symbol_table.hpp"
-#include "support/mapped_file.hpp"
+#include "support/file.hpp"
 
 // What lies behind a Module and a Kernel.
 namespace ptxsig {
@@ -29,8 +29,7 @@ struct ModuleState {
   Host host = Host::linux_gnu;
   std::vector<Image> images;
   std::vector<UnreadImage> unread;
-  std::shared_ptr<const MappedFile> mapping;
-  Bytes bytes;
+  FileContent file;
   bool is_compiled = false;
   Rebuilding rebuilding;
   mutable std::map<Arch, Module> other_builds;

@@ -59,7 +59,7 @@ class Channel {
   [[nodiscard]] std::optional<std::uint32_t> peer_process() const;
 
  private:
-  [[nodiscard]] int own_socket() const;
+  [[nodiscard]] bool is_own() const noexcept;
 
   Descriptor socket_;
   std::uint64_t inode_;

@@ -32,6 +32,7 @@ struct FileContent {
   std::shared_ptr<const MappedFile> mapping{};  // Null where the bytes are a copy.
 
   void require_unchanged() const;
+  void release_pages() const noexcept;
 };
 
 // "<stdin>" for "-".

@@ -1,6 +1,5 @@
 #include "ptxsig/json_writer.hpp"
 
-#include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
 
 #include <algorithm>
@@ -8,14 +7,26 @@
 #include "support/text.hpp"
 
 namespace ptxsig {
+namespace {
+
+// As RapidJSON writes to one.
+struct TextStream {
+  using Ch = char;
+
+  void Put(char c) { text += c; }
+  void Flush() {}
+
+  std::string text;
+};
+
+}  // namespace
 
 JsonWriter& JsonWriter::value(std::string_view text) {
   if (is_plain(text)) return literal(text);
   const std::string valid = valid_utf8(text);
-  rapidjson::StringBuffer quoted;
-  rapidjson::Writer<rapidjson::StringBuffer>(quoted).String(valid.data(),
-                                                            static_cast<rapidjson::SizeType>(valid.size()));
-  return raw({quoted.GetString(), quoted.GetSize()});
+  TextStream quoted;
+  RAPIDJSON_NAMESPACE::Writer<TextStream>(quoted).String(valid.data(), static_cast<unsigned>(valid.size()));
+  return raw(quoted.text);
 }
 
 JsonWriter& JsonWriter::text_key(std::string_view name) {

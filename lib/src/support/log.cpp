@@ -1,6 +1,9 @@
 #define FMT_HEADER_ONLY
 #include "ptxsig/log.hpp"
 
+// In a namespace of our own, so that a program can have another version.
+#define spdlog ptxsig_spdlog
+#define SPDLOG_FMT_EXTERNAL
 #include <spdlog/logger.h>
 #include <spdlog/sinks/base_sink.h>
 #include <spdlog/sinks/stdout_sinks.h>

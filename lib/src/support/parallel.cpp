@@ -1,7 +1,5 @@
 #include "ptxsig/parallel.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
@@ -12,17 +10,6 @@
 #include <vector>
 
 namespace ptxsig {
-
-std::size_t worker_count() {
-  // The affinity mask, unlike hardware_concurrency, respects taskset and containers' cpusets.
-  static const std::size_t count = [] {
-    constexpr int most = 16;  // Each worker holds an unpacked image.
-    cpu_set_t cpus;
-    const int available = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : most;
-    return static_cast<std::size_t>(std::clamp(available, 1, most));
-  }();
-  return count;
-}
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t, std::size_t)>& job) {
   std::atomic<std::size_t> next{0};

@@ -1,7 +1,5 @@
 #include "support/stored_json.hpp"
 
-#include <rapidjson/error/en.h>
-
 #include "support/lines.hpp"
 #include "support/text.hpp"
 
@@ -20,34 +18,31 @@ const char* conflict_marker(std::string_view text, std::size_t position) {
 }  // namespace
 
 StoredJson::StoredJson(std::string_view bytes, std::string name, std::string_view kind)
-    : name_(std::move(name)), kind_(kind), text_(utf8_text(bytes, name_)) {
-  // Parsing in a loop keeps deep nesting off the stack.
-  constexpr unsigned flags =
-      rapidjson::kParseIterativeFlag | rapidjson::kParseCommentsFlag | rapidjson::kParseTrailingCommasFlag;
+    : name_(std::move(name)), kind_(kind) {
   const std::string_view original = utf8_text(bytes, name_);
   if (const std::size_t nul = original.find('\0'); nul != std::string_view::npos) {
     throw error_at(name_, original, {original.data() + nul, fmt::format("the {} is damaged: it has a NUL byte", kind)});
   }
-  if (document_.ParseInsitu<flags>(text_.data()).HasParseError()) {
-    const std::size_t position = std::min(document_.GetErrorOffset(), original.size());
+  if (const std::optional<JsonDocument::Fault> fault = document_.parse(original)) {
+    const std::size_t position = std::min(fault->position, original.size());
     if (const char* marker = conflict_marker(original, position)) {
       throw error_at(name_, original,
                      {marker, fmt::format("the {} has merge-conflict markers; resolve the conflict", kind)});
     }
-    throw error_at(name_, original,
-                   {original.data() + position, fmt::format("the {} is damaged or truncated: {}", kind,
-                                                            rapidjson::GetParseError_En(document_.GetParseError()))});
+    throw error_at(
+        name_, original,
+        {original.data() + position, fmt::format("the {} is damaged or truncated: {}", kind, fault->reason)});
   }
 }
 
 StoredJson::StoredJson(std::string_view bytes, std::string name, std::string_view kind, const char* format_key,
                        int newest_format)
     : StoredJson(bytes, std::move(name), kind) {
-  if (!document_.IsObject() || !document_.HasMember(format_key)) {
+  if (root().find(format_key) == nullptr) {
     throw Error(ErrorCode::syntax, fmt::format("this is no {}, or a damaged one: it has no \"{}\"", kind, format_key),
                 {name_});
   }
-  const auto format = number<std::uint64_t>(document_[format_key], format_key);
+  const auto format = number<std::uint64_t>(*root().find(format_key), format_key);
   if (format == 0) damaged("there is no format 0");
   if (format > static_cast<std::uint64_t>(newest_format)) {
     throw Error(ErrorCode::syntax,
@@ -67,23 +62,23 @@ void StoredJson::wrong_type(std::string_view key, std::string_view expected) con
 
 JsonObject::JsonObject(const StoredJson& json, const JsonValue& object, std::string_view what)
     : json_(json), object_(object), what_(what) {
-  if (!object.IsObject()) json.damaged(fmt::format("{} must be an object", what));
-  if (object.MemberCount() >= std::numeric_limits<std::uint64_t>::digits)
+  if (!object.is(JsonValue::Kind::object)) json.damaged(fmt::format("{} must be an object", what));
+  if (object.member_count() >= std::numeric_limits<std::uint64_t>::digits)
     json.damaged(fmt::format("{} has unknown keys", what));
-  untaken_ = (std::uint64_t{1} << object.MemberCount()) - 1;
+  untaken_ = (std::uint64_t{1} << object.member_count()) - 1;
 }
 
 bool JsonObject::truth(std::string_view key) {
   const JsonValue* value = take(key);
-  if (value != nullptr && !value->IsBool()) json_.wrong_type(key, "true or false");
-  return value != nullptr && value->GetBool();
+  if (value != nullptr && !value->is(JsonValue::Kind::boolean)) json_.wrong_type(key, "true or false");
+  return value != nullptr && value->number != 0;
 }
 
 std::span<const JsonValue> JsonObject::array(std::string_view key) {
   const JsonValue* value = take(key);
   if (value == nullptr) return {};
-  if (!value->IsArray()) json_.wrong_type(key, "a list");
-  return {value->Begin(), value->Size()};
+  if (!value->is(JsonValue::Kind::array)) json_.wrong_type(key, "a list");
+  return value->items();
 }
 
 void JsonObject::require(std::initializer_list<const char*> keys) const {
@@ -94,7 +89,8 @@ void JsonObject::require(std::initializer_list<const char*> keys) const {
 
 void JsonObject::finish() const {
   if (untaken_ != 0)
-    json_.damaged(fmt::format("{} has the unknown key {}", what_, backquoted(key_at(std::countr_zero(untaken_)))));
+    json_.damaged(fmt::format("{} has the unknown key {}", what_,
+                              backquoted(object_.key_at(static_cast<std::size_t>(std::countr_zero(untaken_))))));
 }
 
 }  // namespace ptxsig

@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <fnmatch.h>
 #include <rapidjson/encodings.h>
 #include <rapidjson/memorystream.h>
 
@@ -16,9 +15,9 @@ constexpr unsigned not_a_character = ~0U;
 template <class Visit>
 void for_each_character(std::string_view text, Visit visit) {
   while (!text.empty()) {
-    rapidjson::MemoryStream stream(text.data(), text.size());
+    RAPIDJSON_NAMESPACE::MemoryStream stream(text.data(), text.size());
     unsigned code = 0;
-    const bool valid = rapidjson::UTF8<>::Decode(stream, &code);
+    const bool valid = RAPIDJSON_NAMESPACE::UTF8<>::Decode(stream, &code);
     const std::size_t length = valid ? stream.Tell() : 1;
     visit(text.substr(0, length), valid ? code : not_a_character);
     text.remove_prefix(length);
@@ -93,10 +92,6 @@ std::string shown_name(std::string_view name) { return printable(elided(name, 10
 
 std::string counted(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-bool matches_glob(const std::string& pattern, const std::string& text) noexcept {
-  return ::fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
 }
 
 std::string lower_case(std::string_view ascii) {

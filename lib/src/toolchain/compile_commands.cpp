@@ -62,8 +62,8 @@ CompileCommands::CompileCommands(const CompileOptions& options) : options_(optio
                 {path});
   }
   const StoredJson json(read_file(path).view, path, "compilation database");
-  if (!json.root().IsArray()) json.damaged("it is not a list of commands");
-  for (const JsonValue& entry : json.root().GetArray())
+  if (!json.root().is(JsonValue::Kind::array)) json.damaged("it is not a list of commands");
+  for (const JsonValue& entry : json.root().items())
     commands_.push_back(read_command(json, entry, fs::absolute(path).parent_path()));
 }
 

@@ -34,6 +34,8 @@ class Scalars {
     // A narrower form follows the usual one.
     const bool is_long = name == "long" || name == "unsigned long";
     if ((is_long && model.long_size() == 4) || (name == "wchar_t" && model.wchar_size() == 2)) ++type;
+    if (model.host == Host::linux_aarch64 && name == "char") type = &arms_char_;
+    if (model.host == Host::linux_aarch64 && name == "wchar_t") type = &arms_wide_char_;
     return static_type(*type);
   }
 
@@ -75,6 +77,8 @@ class Scalars {
       // Its alignment is 64 up to CUDA 12 and 128 from 13 on, so only the kernel can say.
       {.kind = Kind::structure, .is_defined = true, .size = 128, .name = "CUtensorMap_st"},
   };
+  Type arms_char_ = integer("char", 1, is_unsigned);
+  Type arms_wide_char_ = integer("wchar_t", 4, is_unsigned);
   std::unordered_map<std::string_view, const Type*> by_name_;
 };
 

@@ -10,7 +10,7 @@
 // The one function that LLVM's header leaves to its library. With it here, nothing of LLVM is linked, and the build can
 // rename the namespace so that a program's own LLVM does not clash.
 // <discriminator> ::= _ <digit> | __ <number> _
-const char* llvm::itanium_demangle::parse_discriminator(const char* first, const char* last) {
+const char* ptxsig_llvm::itanium_demangle::parse_discriminator(const char* first, const char* last) {
   const std::string_view text(first, last);
   if (text.size() >= 2 && text[0] == '_' && ptxsig::is_digit(text[1])) return first + 2;
   const std::size_t end = text.starts_with("__") ? text.find_first_not_of("0123456789", 2) : std::string_view::npos;

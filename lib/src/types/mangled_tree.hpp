@@ -1,6 +1,9 @@
 #pragma once
 
+// In a namespace of our own, so that a program can have another LLVM.
+#define llvm ptxsig_llvm
 #include <llvm/Demangle/ItaniumDemangle.h>
+#undef llvm
 
 #include <algorithm>
 #include <cctype>
@@ -14,7 +17,7 @@
 // LLVM's parser of Itanium names, made safe for hostile input, with a few facts that its tree does not keep.
 namespace ptxsig::cxx {
 
-namespace itanium = llvm::itanium_demangle;
+namespace itanium = ptxsig_llvm::itanium_demangle;
 using itanium::Node;
 
 // Stored just before each node, and summed up from its children as it is made.

@@ -164,7 +164,7 @@ std::string_view to_string(Evidence evidence) noexcept {
 
 std::string_view to_string(Direction direction) noexcept { return name_among(direction, "", "in", "inout"); }
 
-std::string_view to_string(Host host) noexcept { return name_among(host, "linux", "windows"); }
+std::string_view to_string(Host host) noexcept { return name_among(host, "linux", "windows", "linux-aarch64"); }
 
 std::string_view to_string(Space space) noexcept {
   return name_among(space, "", "generic", "global", "const", "shared", "local");

@@ -20,4 +20,5 @@ int main(int, char** argv) {
   } catch (const ptxsig::Error& error) {
     spdlog::info("{} bytes, {}", packed.bytes().size(), ptxsig::info(error.findings().front().rule).name);
   }
+  return std::uncaught_exceptions();
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 CUresult cuLaunchKernel_ptsz(CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream,
                              void**, void**);
@@ -165,9 +166,13 @@ int main(int argc, char** argv) {
     launch(axpy, 256, 0, params);
     must(cuMemFree(x - 4096));
   }
+  if (is(scene, "one-based")) y -= sizeof(float), n = 0;
+  if (is(scene, "placeholder")) x = 4, n = 0;
   if (is(scene, "odd")) x += 1;
   if (is(scene, "integer")) memcpy(&a, &(int){2}, sizeof a);
   if (is(scene, "by-value")) params[1] = (void*)x;
+
+  if (is(scene, "closed")) closefrom(3);
 
   if (is(scene, "packed"))
     launch_packed(24);

@@ -33,7 +33,8 @@ std::string update_command(const std::string& lock_path, const Options& options)
   if (!compile.standard.empty()) add("--std ", {compile.standard});
   if (compile.arch) add("--arch ", {to_string(compile.arch)});
   if (compile.compiler == Compiler::nvrtc) add("--compiler ", {"nvrtc"});
-  if (options.request.options.host == Host::windows) add("--host ", {"windows"});
+  if (options.request.options.host != Host::linux_gnu)
+    add("--host ", {std::string(to_string(options.request.options.host))});
   return command + " -o " + shell_word(lock_path);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "options.hpp"
+#include "ptxsig/console.hpp"
 #include "ptxsig/error.hpp"
 #include "terminal.hpp"
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "checks/lock/data.hpp"
 #include "checks/lock/type_reader.hpp"
@@ -107,7 +108,8 @@ class LockReader {
     for (const JsonValue& item : params) kernel.params.push_back(param(item));
     kernel.declaration = object.text("declaration");
     kernel.unit = object.text("unit");
-    kernel.model = {one_of(json_, object, "host", Host::windows), static_cast<std::uint8_t>(module.address_size / 8)};
+    kernel.model = {one_of(json_, object, "host", Host::linux_aarch64),
+                    static_cast<std::uint8_t>(module.address_size / 8)};
     kernel.codes = object.has("architectures") ? codes(object) : module.codes;
     if (const JsonValue* stored = object.take("bounds")) kernel.bounds = bounds(*stored);
     for (const JsonValue& item : object.array("layouts")) kernel.recorded_layouts.push_back(layout(item, kernel));

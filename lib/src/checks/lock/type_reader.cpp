@@ -24,16 +24,16 @@ std::uint32_t read_alignment(const StoredJson& json, JsonObject& object, std::st
 LockTypeReader::LockTypeReader(const StoredJson& json, const JsonValue* table, int format)
     : json_(json), format_(format) {
   if (table == nullptr) return;
-  if (!table->IsObject()) json.wrong_type("types", "an object");
+  if (!table->is(JsonValue::Kind::object)) json.wrong_type("types", "an object");
   // All exist before any is read, as they refer to each other.
-  for (const auto& entry : table->GetObject()) {
-    const std::string_view key = json.text(entry.name, "types");
+  for (std::size_t i = 0; i < table->member_count(); ++i) {
+    const std::string_view key = table->key_at(i);
     if (!table_.emplace(key, &graph_.add({})).second)
       json.damaged(fmt::format("the type {} stands twice", backquoted(key)));
   }
-  for (const auto& entry : table->GetObject()) {
-    const std::string_view key = json.text(entry.name, "types");
-    JsonObject object(json, entry.value, "a type");
+  for (std::size_t i = 0; i < table->member_count(); ++i) {
+    const std::string_view key = table->key_at(i);
+    JsonObject object(json, table->value_at(i), "a type");
     object.require({"kind"});
     Type& type = *table_.at(key);
     type.name = object.has("type") ? object.text("type") : key;
@@ -105,8 +105,10 @@ void LockTypeReader::read_members(Type& type, JsonObject& object, std::size_t de
     for (const JsonValue& item : object.array("enumerators")) {
       JsonObject enumerator(json_, item, "an enumerator");
       const JsonValue* value = enumerator.take("value");
-      if (value == nullptr || !value->IsInt64()) json_.wrong_type("value", "a whole number in range");
-      type.enumerators.push_back({std::string(enumerator.text("name")), value->GetInt64()});
+      const bool fits =
+          value != nullptr && value->is(value->number > INT64_MAX ? JsonValue::Kind::negative : JsonValue::Kind::whole);
+      if (!fits) json_.wrong_type("value", "a whole number in range");
+      type.enumerators.push_back({std::string(enumerator.text("name")), static_cast<std::int64_t>(value->number)});
       enumerator.finish();
     }
   } else if (type.kind == Kind::structure) {

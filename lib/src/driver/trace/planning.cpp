@@ -28,7 +28,7 @@ std::uint16_t as_alignment(std::uint64_t bytes) {
   return bytes == 0 ? 1 : static_cast<std::uint16_t>(std::gcd(bytes, widest_access));
 }
 
-// Arrays and unions are left to the body: callers seldom fill all of them.
+// Unions, and all but an array's first element, are left to the body: callers seldom fill them all.
 void add_declared(const Type& type, std::uint32_t offset, Checks& checks) {
   const bool is_word = type.size == 8 && (type.kind == Kind::opaque || type.role == Role::address);
   const bool points_to_code = type.element != nullptr && type.element->kind == Kind::function;
@@ -41,6 +41,8 @@ void add_declared(const Type& type, std::uint32_t offset, Checks& checks) {
     checks[offset] = {.offset = offset, .kind = CheckKind::word};
   } else if (const std::optional<CheckKind> kind = kind_of(type.format); kind && type.kind == Kind::floating) {
     checks[offset] = {.offset = offset, .kind = *kind};
+  } else if (type.kind == Kind::array && type.count != 0) {
+    add_declared(*type.element, offset, checks);
   } else if (type.role != Role::union_type && type.kind != Kind::pointer) {
     for (const Field& field : type.fields) {
       if (field.bit_width == 0 && field.offset + field.type->size <= type.size)
@@ -54,8 +56,11 @@ void add_use(const ptx::ScalarUse& use, Checks& checks) {
     // An offset in bytes may make up for the pointer, and a kernel that looks at the pointer's bits may choose its
     // loads.
     const std::uint16_t each = as_alignment(std::gcd<std::uint32_t>(use.least_align, use.stride));
-    const std::uint16_t widest = use.escapes ? each : as_alignment(std::gcd<std::uint32_t>(use.align, use.stride));
-    checks[use.offset] = {0, use.offset, CheckKind::pointer, Use::proved, each, widest};
+    const std::uint16_t widest = use.escapes ? each : as_alignment(std::gcd<std::uint32_t>(use.most_align, use.stride));
+    ValueCheck& check = checks[use.offset];
+    // Where it was not followed all the way, its type may know of wider accesses.
+    check = {0,           use.offset, CheckKind::pointer,
+             Use::proved, each,       use.escapes ? std::max(widest, check.widest_align) : widest};
   } else if (const std::optional<CheckKind> kind = kind_of(use.own.format);
              kind && use.own.kind == ptx::Meaning::Kind::floating) {
     checks[use.offset] = {0, use.offset, *kind, Use::proved};

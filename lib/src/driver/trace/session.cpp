@@ -214,7 +214,7 @@ Findings Session::unchecked(std::uint64_t launches) const {
   if (counters_[graph_launches] != 0)
     note("a graph's kernels are checked and counted when they are recorded, not each time it runs");
   if (counters_[legacy_launches] != 0) note("launches through cuLaunch and cuLaunchGrid are not traced");
-  if (launches != 0 || !failure_.empty()) return notes;
+  if (launches != 0 || !failure_.empty() || counters_[lost_processes] != 0) return notes;
 
   std::string cause = "the program launched no kernel";
   if (!kernels_.empty()) cause = "no kernel that was launched matches " + backquoted(options_.match);
@@ -229,6 +229,9 @@ Findings Session::unchecked(std::uint64_t launches) const {
 TraceReport Session::report() const {
   TraceReport report;
   report.failure = failure_;
+  if (failure_.empty() && counters_[lost_processes] != 0)
+    report.failure =
+        "launches went untraced in a process that forked, or closed all descriptors, after it started CUDA";
   report.graph_launches = counters_[graph_launches];
   std::map<std::string, std::uint64_t> by_name;
   std::uint64_t launches = 0;

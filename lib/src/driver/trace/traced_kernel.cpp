@@ -82,9 +82,9 @@ Wording wording_of(Fault fault, const ValueCheck& check, std::uint64_t value, co
       return misaligned(check.widest_align, "the kernel's widest accesses need");
     case Fault::null:
       return {Rule::not_checked, "the pointer is null, and whether the kernel avoids its accesses then is not known"};
-    case Fault::at_end_of_allocation:
+    case Fault::beside_allocation:
       return {Rule::not_checked,
-              "the pointer is just past an allocation, and whether the kernel stays below it is not known"};
+              "the pointer is just outside an allocation, and whether the kernel stays inside is not known"};
     default:
       return integer_bits(check.kind, value);
   }
@@ -100,7 +100,11 @@ Finding finding_in_value(const TracedKernel& traced, const LaunchMessage& launch
   Finding finding(rule, traced.kernel.name(), fmt::format("{}{}: {}", title, place_in(*param.type, check.offset), text),
                   {}, std::move(help));
   finding.param = check.param;
-  const bool is_proved = check.use == ValueCheck::Use::proved && suspicion.fault != Fault::misaligned_for_widest;
+  // It may stand for an empty array, or share a union with a number.
+  const bool may_be_placeholder =
+      suspicion.fault == Fault::unreachable && !launch.places[suspicion.check].is_host && !looks_like_address(value);
+  const bool is_proved =
+      !may_be_placeholder && check.use == ValueCheck::Use::proved && suspicion.fault != Fault::misaligned_for_widest;
   if (!is_proved) finding.severity = std::max(finding.severity, Severity::warning);
   if (traced.is_nvidias) {
     finding.severity = Severity::note;

@@ -21,10 +21,10 @@ Fault fault_in_reach(const ValueCheck& check, std::uint64_t address, const Launc
     return Fault::none;
   }
   const driver::Place place = driver::place_of(address);
-  if (place.memory.is_reachable) {
-    return !place.is_host && check.use == ValueCheck::Use::proved ? Fault::at_end_of_allocation : Fault::none;
-  }
-  if (place.is_host) return Fault::unreachable;
+  if (place.is_host) return place.memory.is_reachable ? Fault::none : Fault::unreachable;
+  // An array's end, or its start less an offset that the kernel adds. Allocations start at multiples of 256.
+  if (place.memory.is_reachable || (address % 256 != 0 && ask_driver(address + 256 - address % 256)))
+    return check.use == ValueCheck::Use::proved ? Fault::beside_allocation : Fault::none;
   // A graph's own memory exists only while the graph runs.
   const bool proves_nothing =
       check.kind == ValueCheck::Kind::word || site.is_graph_node || driver::cuda::is_capturing(site.stream);

@@ -16,7 +16,7 @@ enum class Fault : std::uint8_t {
   misaligned,
   misaligned_for_widest,
   null,
-  at_end_of_allocation,
+  beside_allocation,
   integer_bits,
   // Of a launch.
   buffer_size,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "formats/binary/archive.hpp"
 #include "formats/binary/elf.hpp"
 #include "formats/binary/embedded.hpp"
 #include "formats/binary/pe.hpp"
@@ -17,7 +18,7 @@ namespace {
 
 Format format_of(std::string_view bytes) {
   if (bytes.starts_with(fatbin_magic)) return Format::fatbin;
-  if (bytes.starts_with("!<arch>\n")) return Format::archive;
+  if (bytes.starts_with(archive_magic)) return Format::archive;
   if (bytes.starts_with("PK\3\4") || bytes.starts_with("PK\5\6")) return Format::zip;
   if (is_pe(bytes)) return Format::pe;
   if (is_coff(bytes)) return Format::coff;

@@ -179,13 +179,13 @@ std::uint16_t virtual_target_of(const ElfFile& elf) {
 Linkage linkage_of(const Symbol& symbol) {
   if (symbol.section == SHN_UNDEF) return Linkage::external;
   if (symbol.section == SHN_COMMON) return Linkage::common;
-  const unsigned binding = GELF_ST_BIND(symbol.entry.st_info);
+  const unsigned binding = ELF64_ST_BIND(symbol.entry.st_info);
   if (binding == STB_WEAK) return Linkage::weak;
   return binding == STB_LOCAL ? Linkage::internal : Linkage::visible;
 }
 
 Space space_of(const Symbol& symbol, const ElfFile& elf) {
-  const unsigned type = GELF_ST_TYPE(symbol.entry.st_info);
+  const unsigned type = ELF64_ST_TYPE(symbol.entry.st_info);
   if (type == relocatable_object && (symbol.section == SHN_UNDEF || symbol.section == SHN_COMMON)) {
     const unsigned space = symbol.entry.st_other & space_mask;
     if (space == in_constant) return Space::constant;
@@ -291,7 +291,7 @@ class CubinReader {
 
   void add_function(const Symbol& symbol) {
     const Linkage linkage = linkage_of(symbol);
-    const bool may_stay_undefined = GELF_ST_BIND(symbol.entry.st_info) == STB_WEAK && linkage == Linkage::external;
+    const bool may_stay_undefined = ELF64_ST_BIND(symbol.entry.st_info) == STB_WEAK && linkage == Linkage::external;
     if (linkage == Linkage::internal || may_stay_undefined) return;
     const auto begin = static_cast<std::uint64_t>(symbol.name.data() - bytes_.data());
     (linkage == Linkage::external ? image_.declared_functions : image_.functions)
@@ -303,7 +303,7 @@ class CubinReader {
       throw Error(ErrorCode::limit,
                   fmt::format("a name has {} characters; the limit is {}", symbol.name.size(), limits::symbol_length));
     }
-    if (GELF_ST_TYPE(symbol.entry.st_info) == STT_FUNC) {
+    if (ELF64_ST_TYPE(symbol.entry.st_info) == STT_FUNC) {
       if ((symbol.entry.st_other & is_kernel) == 0) add_function(symbol);
       if ((symbol.entry.st_other & is_kernel) != 0 && symbol.section != SHN_UNDEF) add_kernel(symbol);
     } else if (const Space space = space_of(symbol, elf_); space != Space::none) {

@@ -1,9 +1,6 @@
 #include "formats/binary/elf.hpp"
 
-#include <ar.h>
-
 #include <algorithm>
-#include <charconv>
 
 #include "formats/binary/read.hpp"
 
@@ -11,43 +8,64 @@ namespace ptxsig::binary {
 namespace {
 
 [[noreturn]] void fail(std::string_view what) {
-  const char* reason = elf_errmsg(0);
-  throw Error(ErrorCode::syntax, fmt::format("truncated or damaged: cannot read {}{}{}", what,
-                                             reason != nullptr ? ": " : "", reason != nullptr ? reason : ""));
+  throw Error(ErrorCode::syntax, fmt::format("truncated or damaged: cannot read {}", what));
 }
 
-std::unique_ptr<Elf, EndElf> open_elf(std::string_view bytes, Elf_Kind kind) {
-  [[maybe_unused]] static const unsigned version = elf_version(EV_CURRENT);
-  // libelf only reads the memory, as long as nothing asks it to update the file.
-  std::unique_ptr<Elf, EndElf> elf(elf_memory(const_cast<char*>(bytes.data()), bytes.size()));
-  if (!elf || elf_kind(elf.get()) != kind) fail("the header");
-  return elf;
+Elf64_Ehdr widened(const Elf32_Ehdr& h) {
+  Elf64_Ehdr wide{{},        h.e_type,   h.e_machine,   h.e_version, h.e_entry,     h.e_phoff, h.e_shoff,
+                  h.e_flags, h.e_ehsize, h.e_phentsize, h.e_phnum,   h.e_shentsize, h.e_shnum, h.e_shstrndx};
+  std::ranges::copy(h.e_ident, wide.e_ident);
+  return wide;
+}
+
+Elf64_Shdr widened(const Elf32_Shdr& s) {
+  return {s.sh_name, s.sh_type, s.sh_flags, s.sh_addr,      s.sh_offset,
+          s.sh_size, s.sh_link, s.sh_info,  s.sh_addralign, s.sh_entsize};
+}
+
+Elf64_Sym widened(const Elf32_Sym& s) { return {s.st_name, s.st_info, s.st_other, s.st_shndx, s.st_value, s.st_size}; }
+
+template <class Wide, class Narrow>
+Wide read_item(bool is_wide, std::string_view table, std::uint64_t index, std::string_view what) {
+  return is_wide ? read<Wide>(table, index * sizeof(Wide), what)
+                 : widened(read<Narrow>(table, index * sizeof(Narrow), what));
+}
+
+std::string_view string_at(std::string_view strings, std::size_t offset) {
+  const std::size_t end = strings.find('\0', offset);
+  if (end == std::string_view::npos) fail("a name");
+  return strings.substr(offset, end - offset);
 }
 
 }  // namespace
 
-ElfFile::ElfFile(std::string_view bytes) : bytes_(bytes), elf_(open_elf(bytes, ELF_K_ELF)) {
-  if (gelf_getehdr(elf_.get(), &header_) == nullptr) fail("the ELF header");
-  // libelf treats a table that lies past the end as an empty one.
-  slice(bytes, header_.e_shoff, std::uint64_t{header_.e_shentsize} * std::max<unsigned>(header_.e_shnum, 1),
-        "the section table");
+ElfFile::ElfFile(std::string_view bytes) : bytes_(bytes) {
+  const std::string_view identity = slice(bytes, 0, EI_NIDENT, "the ELF header");
+  if (!identity.starts_with(ELFMAG) || (!is_wide() && identity[EI_CLASS] != ELFCLASS32)) fail("the ELF header");
+  if (identity[EI_DATA] != ELFDATA2LSB)
+    throw Error(ErrorCode::syntax, "the ELF file is not little-endian, as CUDA's hosts are");
+  header_ = read_item<Elf64_Ehdr, Elf32_Ehdr>(is_wide(), bytes, 0, "the ELF header");
   slice(bytes, header_.e_phoff, std::uint64_t{header_.e_phentsize} * header_.e_phnum, "the program table");
-  std::size_t count = 0;
-  std::size_t names = 0;
-  if (elf_getshdrnum(elf_.get(), &count) != 0 || elf_getshdrstrndx(elf_.get(), &names) != 0) fail("the section table");
-  sections_.resize(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    if (gelf_getshdr(elf_getscn(elf_.get(), i), &sections_[i].header) == nullptr) fail("a section header");
-  }
+  if (header_.e_shoff == 0) return;
+
+  const std::uint64_t item_size = is_wide() ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr);
+  const auto table_of = [&](std::uint64_t count) {
+    return slice(bytes, header_.e_shoff, std::min<std::uint64_t>(count, bytes.size()) * item_size, "the section table");
+  };
+  // What does not fit the header's 16 bits is in the first section's.
+  const auto first = read_item<Elf64_Shdr, Elf32_Shdr>(is_wide(), table_of(1), 0, "a section header");
+  const std::string_view table = table_of(header_.e_shnum != 0 ? header_.e_shnum : first.sh_size);
+  sections_.resize(table.size() / item_size);
+  for (std::size_t i = 0; i < sections_.size(); ++i)
+    sections_[i].header = read_item<Elf64_Shdr, Elf32_Shdr>(is_wide(), table, i, "a section header");
+  if (sections_.empty()) return;
+  const std::string_view names = strings_in(header_.e_shstrndx != SHN_XINDEX ? header_.e_shstrndx : first.sh_link);
   for (Section& section : sections_) section.name = string_at(names, section.header.sh_name);
 }
 
-std::string_view ElfFile::string_at(std::size_t table, std::size_t offset) const {
-  if (table >= sections_.size()) fail("a string table");
-  const std::string_view strings = content(sections_[table]);
-  const std::size_t end = strings.find('\0', offset);
-  if (end == std::string_view::npos) fail("a name");
-  return strings.substr(offset, end - offset);
+std::string_view ElfFile::strings_in(std::size_t section) const {
+  if (section >= sections_.size()) fail("a string table");
+  return content(sections_[section]);
 }
 
 std::string_view ElfFile::content(const Section& section) const {
@@ -56,49 +74,25 @@ std::string_view ElfFile::content(const Section& section) const {
 }
 
 std::vector<Symbol> ElfFile::symbols() const {
-  const auto data_of = [&](GElf_Word type) -> std::pair<const Section*, Elf_Data*> {
-    const auto found = std::ranges::find_if(sections_, [&](const Section& s) { return s.header.sh_type == type; });
-    if (found == sections_.end()) return {};
-    Elf_Data* data = elf_getdata(elf_getscn(elf_.get(), static_cast<std::size_t>(found - sections_.begin())), nullptr);
-    if (data == nullptr) fail("the symbol table");
-    return {&*found, data};
+  const auto first_of = [&](Elf64_Word type) {
+    return std::ranges::find(sections_, type, [](const Section& section) { return section.header.sh_type; });
   };
-  const auto [table, entries] = data_of(SHT_SYMTAB);
-  if (table == nullptr) return {};
-  Elf_Data* const wide_indices = data_of(SHT_SYMTAB_SHNDX).second;
+  const auto table = first_of(SHT_SYMTAB);
+  if (table == sections_.end()) return {};
+  const auto index_table = first_of(SHT_SYMTAB_SHNDX);
+  const std::string_view wide_indices = index_table != sections_.end() ? content(*index_table) : "";
+  const std::string_view entries = content(*table);
+  const std::string_view names = strings_in(table->header.sh_link);
 
-  std::vector<Symbol> symbols(entries->d_size / gelf_fsize(elf_.get(), ELF_T_SYM, 1, EV_CURRENT));
+  std::vector<Symbol> symbols(entries.size() / (is_wide() ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym)));
   for (std::size_t i = 0; i < symbols.size(); ++i) {
-    Symbol& symbol = symbols[i];
-    Elf32_Word wide_index = 0;
-    if (gelf_getsymshndx(entries, wide_indices, static_cast<int>(i), &symbol.entry, &wide_index) == nullptr) {
-      fail("a symbol");
-    }
-    symbol.section = symbol.entry.st_shndx == SHN_XINDEX ? wide_index : symbol.entry.st_shndx;
-    symbol.name = string_at(table->header.sh_link, symbol.entry.st_name);
+    const auto entry = read_item<Elf64_Sym, Elf32_Sym>(is_wide(), entries, i, "a symbol");
+    const bool has_wide_index = entry.st_shndx == SHN_XINDEX && !wide_indices.empty();
+    symbols[i] = {
+        string_at(names, entry.st_name), entry,
+        has_wide_index ? read<Elf64_Word>(wide_indices, i * sizeof(Elf64_Word), "a symbol's section") : entry.st_shndx};
   }
   return symbols;
-}
-
-std::vector<ArchiveMember> archive_members(std::string_view bytes) {
-  const auto archive = open_elf(bytes, ELF_K_AR);
-  std::vector<ArchiveMember> members;
-  std::uint64_t end = SARMAG;
-  for (Elf_Cmd command = ELF_C_READ_MMAP; command != ELF_C_NULL && end < bytes.size();) {
-    const std::unique_ptr<Elf, EndElf> member(elf_begin(-1, command, archive.get()));
-    const Elf_Arhdr* header = member ? elf_getarhdr(member.get()) : nullptr;
-    if (header == nullptr) fail("a member of the archive");
-    // libelf clips a member to the file, so only the header's own text shows that it was cut.
-    const std::string_view size_text =
-        slice(bytes, end + offsetof(ar_hdr, ar_size), sizeof(ar_hdr::ar_size), "a member");
-    std::uint64_t size = 0;
-    std::from_chars(size_text.data(), size_text.data() + size_text.size(), size);
-    members.push_back({header->ar_name, slice(bytes, end + sizeof(ar_hdr), size, "a member of the archive")});
-    end += sizeof(ar_hdr) + size + size % 2;
-    command = elf_next(member.get());
-  }
-  if (end < bytes.size()) fail("a member of the archive");
-  return members;
 }
 
 }  // namespace ptxsig::binary

@@ -1,28 +1,22 @@
 #pragma once
 
-#include <gelf.h>
+#include <elf.h>
 
-#include <memory>
-#include <string>
 #include <string_view>
 #include <vector>
 
-// Checked access to ELF files, over libelf.
+// Checked access to little-endian ELF files. Those of 32 bits are seen through the 64-bit structs.
 namespace ptxsig::binary {
 
 struct Section {
   std::string_view name;
-  GElf_Shdr header;
+  Elf64_Shdr header;
 };
 
 struct Symbol {
   std::string_view name;
-  GElf_Sym entry;
+  Elf64_Sym entry;
   std::size_t section;
-};
-
-struct EndElf {
-  void operator()(Elf* elf) const noexcept { elf_end(elf); }
 };
 
 // An ELF file in borrowed memory.
@@ -30,7 +24,7 @@ class ElfFile {
  public:
   explicit ElfFile(std::string_view bytes);
 
-  [[nodiscard]] const GElf_Ehdr& header() const noexcept { return header_; }
+  [[nodiscard]] const Elf64_Ehdr& header() const noexcept { return header_; }
 
   // By section index.
   [[nodiscard]] const std::vector<Section>& sections() const noexcept { return sections_; }
@@ -38,19 +32,12 @@ class ElfFile {
   [[nodiscard]] std::vector<Symbol> symbols() const;
 
  private:
-  [[nodiscard]] std::string_view string_at(std::size_t table, std::size_t offset) const;
+  [[nodiscard]] bool is_wide() const noexcept { return bytes_[EI_CLASS] == ELFCLASS64; }
+  [[nodiscard]] std::string_view strings_in(std::size_t section) const;
 
   std::string_view bytes_;
-  std::unique_ptr<Elf, EndElf> elf_;
-  GElf_Ehdr header_{};
+  Elf64_Ehdr header_{};
   std::vector<Section> sections_;
 };
-
-struct ArchiveMember {
-  std::string name;
-  std::string_view bytes;
-};
-
-std::vector<ArchiveMember> archive_members(std::string_view bytes);
 
 }  // namespace ptxsig::binary

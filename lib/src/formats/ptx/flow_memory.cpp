@@ -16,7 +16,9 @@ ScalarUse* Flow::access() {
   use.stride = std::gcd(use.stride, address.factor);
   const auto width = static_cast<std::uint16_t>(now_.opcode.type.size * now_.opcode.lanes);
   use.align = std::max(use.align, width);
-  use.least_align = std::gcd(use.least_align, std::gcd(width, static_cast<std::uint16_t>(operand->number)));
+  const std::uint16_t needed = std::gcd(width, static_cast<std::uint16_t>(operand->number));
+  use.least_align = std::gcd(use.least_align, needed);
+  use.most_align = std::max(use.most_align, needed);
   return &use;
 }
 

@@ -7,6 +7,9 @@
 
 #include "formats/ptx/scan.hpp"
 
+// In a namespace of our own, so that a program can have another version.
+#define hwy ptxsig_hwy
+
 // Highway compiles this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "formats/ptx/skipper.cpp"

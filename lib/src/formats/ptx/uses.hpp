@@ -26,9 +26,11 @@ struct ScalarUse {
   std::uint8_t size = 0;
   Meaning own{};
   Meaning pointee{};
-  std::uint32_t stride = 0;       // Divides each variable part of the addresses that are made from it; 0 for none.
-  std::uint16_t align = 0;        // Of the widest access through it.
-  std::uint16_t least_align = 0;  // What each access needs of it, however narrow.
+  std::uint32_t stride = 0;  // Divides each variable part of the addresses that are made from it; 0 for none.
+  std::uint16_t align = 0;   // Of the widest access through it.
+  // What every access needs of it, and what some access does. A constant offset may make up for the rest.
+  std::uint16_t least_align = 0;
+  std::uint16_t most_align = 0;
   bool computes_with_elements = false;
   bool stores_results = false;
   bool escapes = false;          // It goes where it was not followed.

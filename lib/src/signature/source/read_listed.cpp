@@ -130,7 +130,7 @@ class Reader {
 
   // The first step, for what the file itself defines and instantiates.
   void compile() {
-    const bool is_for_this_machine = options_.host == Host::linux_gnu && wanted_.pointer_size == 8;
+    const bool is_for_this_machine = options_.host != Host::windows && wanted_.pointer_size == 8;
     const bool has_compiler =
         options_.compile.compiler != Compiler::automatic || ChosenCompiler::find(options_.compile);
     if (!source_.listed.is_cuda || !is_for_this_machine || !has_compiler) return;

@@ -101,6 +101,9 @@ Invocation invocation_for(const SourceFile& file, const SourceOptions& options) 
          "-ffreestanding", "-nostdlibinc", "-isystem", std::string(virtual_folder)});
     if (options.host != Host::windows) add({"-malign-double"});  // As nvcc does, to match the device.
     call.files = stand_in_headers(StandInFor::foreign_target);
+  } else if (options.host == Host::linux_aarch64) {
+    // Another target would lose this machine's standard library, and the two lay types out alike.
+    add({"-funsigned-char"});
   }
 
   const std::vector<Toolkit> toolkits = find_toolkits(options.compile);

@@ -110,20 +110,18 @@ Channel::Channel(const std::string& name) : Channel(new_socket()) {
 }
 
 // A host program may fork, or close descriptors that are not its own and get the number again for something else.
-int Channel::own_socket() const {
-  if (inode_of(socket_.get()) != inode_ || static_cast<std::uint32_t>(::getpid()) != process_)
-    throw Error(ErrorCode::io, "the channel was closed");
-  return socket_.get();
+bool Channel::is_own() const noexcept {
+  return inode_of(socket_.get()) == inode_ && static_cast<std::uint32_t>(::getpid()) == process_;
 }
 
 bool Channel::try_send(std::string_view message) const {
   const std::uint64_t size = message.size();
   std::string framed(reinterpret_cast<const char*>(&size), sizeof size);
-  return send_all(own_socket(), framed.append(message));
+  return is_own() && send_all(socket_.get(), framed.append(message));
 }
 
 void Channel::send(std::string_view message) const {
-  if (!try_send(message)) throw_system_error("send a message", "");
+  if (!try_send(message)) throw Error(ErrorCode::io, "the channel was closed");
 }
 
 std::optional<std::string> Channel::receive() const {
@@ -141,7 +139,7 @@ void Channel::send(const SharedCounters& counters) const {
   attached->cmsg_type = SCM_RIGHTS;
   const int file = counters.file_.get();
   std::memcpy(CMSG_DATA(attached), &file, sizeof file);
-  checked(uninterrupted([&] { return ::sendmsg(own_socket(), &message.header, MSG_NOSIGNAL); }), "share counters");
+  checked(uninterrupted([&] { return ::sendmsg(socket_.get(), &message.header, MSG_NOSIGNAL); }), "share counters");
 }
 
 std::unique_ptr<SharedCounters> Channel::receive_counters() const {

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
@@ -60,19 +59,19 @@ class SignalRelay {
   SignalRelay() {
     child_ = 0;
     early_signal_ = 0;
-    for (std::size_t i = 0; i < relayed.size(); ++i) {
-      ::sigaction(relayed[i], nullptr, &earlier_[i]);
+    for (std::size_t i = 0; i < relayed_.size(); ++i) {
+      ::sigaction(relayed_[i], nullptr, &earlier_[i]);
       struct sigaction action{};
       action.sa_sigaction = relay;
       action.sa_flags = SA_SIGINFO | SA_RESTART;
       // What is ignored, as under nohup, stays so for the child. With SIGCHLD ignored, though, there is no exit status.
-      if (earlier_[i].sa_handler != SIG_IGN || relayed[i] == SIGCHLD) ::sigaction(relayed[i], &action, nullptr);
+      if (earlier_[i].sa_handler != SIG_IGN || relayed_[i] == SIGCHLD) ::sigaction(relayed_[i], &action, nullptr);
     }
   }
   SignalRelay(const SignalRelay&) = delete;
   SignalRelay& operator=(const SignalRelay&) = delete;
   ~SignalRelay() {
-    for (std::size_t i = 0; i < relayed.size(); ++i) ::sigaction(relayed[i], &earlier_[i], nullptr);
+    for (std::size_t i = 0; i < relayed_.size(); ++i) ::sigaction(relayed_[i], &earlier_[i], nullptr);
   }
 
   static void aim_at(pid_t child) {
@@ -81,7 +80,12 @@ class SignalRelay {
   }
 
  private:
-  static constexpr std::array relayed{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD};
+  static std::vector<int> signals_to_relay() {
+    std::vector<int> signals{SIGHUP,  SIGINT,    SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2,
+                             SIGALRM, SIGVTALRM, SIGPROF, SIGIO,   SIGPWR,  SIGCHLD};
+    for (int signal = SIGRTMIN; signal <= SIGRTMAX; ++signal) signals.push_back(signal);
+    return signals;
+  }
 
   static void relay(int signal, siginfo_t* about, void* /*context*/) {
     // The terminal's keys reach the child by themselves, as does a signal that it sends to its own group.
@@ -95,7 +99,8 @@ class SignalRelay {
 
   static inline std::atomic<pid_t> child_;
   static inline std::atomic<int> early_signal_;
-  std::array<struct sigaction, relayed.size()> earlier_{};
+  std::vector<int> relayed_ = signals_to_relay();
+  std::vector<struct sigaction> earlier_{relayed_.size()};
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "support/mapped_file.hpp"
+#include "support/posix/mapped_file.hpp"
 
 #include <sys/mman.h>
 

@@ -13,7 +13,7 @@
 
 #include "ptxsig/error.hpp"
 #include "ptxsig/limits.hpp"
-#include "support/mapped_file.hpp"
+#include "support/posix/mapped_file.hpp"
 #include "support/text.hpp"
 
 namespace ptxsig {
@@ -84,6 +84,10 @@ void write_all(int descriptor, std::string_view bytes, const std::string& name) 
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) ::close(number_);
+}
+
+void FileContent::release_pages() const noexcept {
+  if (mapping) mapping->release_pages();
 }
 
 void FileContent::require_unchanged() const {

@@ -1,5 +1,0 @@
-include(CMakeFindDependencyMacro)
-find_dependency(Threads)
-include("${CMAKE_CURRENT_LIST_DIR}/ptxsigTargets.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/ptxsigGate.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/ptxsigBindings.cmake")

@@ -1,0 +1,21 @@
+# One wheel serves every Python: nanobind has the stable ABI from 3.12 on, and each earlier version gets a module of its
+# own, which Python prefers. nanobind's CMake package builds for one Python only, so its sources are compiled here.
+cmake_path(GET nanobind_ROOT PARENT_PATH nanobind)
+
+foreach(headers IN LISTS PTXSIG_PYTHON_HEADERS)
+  string(REGEX MATCH "[0-9]+$" minor "${headers}")
+  set(target ptxsig_python_3${minor})
+  add_library(${target} MODULE ${sources} "${nanobind}/src/nb_combined.cpp")
+  target_include_directories(${target} SYSTEM PRIVATE "${headers}" "${nanobind}/include" "${nanobind}/ext/robin_map/include")
+  target_compile_definitions(${target} PRIVATE NB_COMPACT_ASSERTIONS)
+  target_compile_options(${target} PRIVATE -fno-stack-protector -ffunction-sections -fdata-sections)
+  target_link_options(${target} PRIVATE ${PTXSIG_STATIC_RUNTIME} LINKER:--gc-sections)
+  set(suffix .cpython-3${minor}-${CMAKE_SYSTEM_PROCESSOR}-linux-gnu.so)
+  if(minor EQUAL 12)
+    target_compile_definitions(${target} PRIVATE Py_LIMITED_API=0x030C0000)
+    set(suffix .abi3.so)
+  endif()
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME _native PREFIX "" SUFFIX ${suffix} CXX_VISIBILITY_PRESET hidden)
+  ptxsig_finish_module(${target})
+endforeach()
+set_source_files_properties("${nanobind}/src/nb_combined.cpp" PROPERTIES COMPILE_OPTIONS "-fno-strict-aliasing;-w")

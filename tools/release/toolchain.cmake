@@ -1,0 +1,21 @@
+# conda-forge's GCC with the headers and libraries of glibc 2.28, for the processor in RELEASE_PROCESSOR.
+set(release "$ENV{RELEASE_FOLDER}")
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR "$ENV{RELEASE_PROCESSOR}")
+set(triple ${CMAKE_SYSTEM_PROCESSOR}-conda-linux-gnu)
+set(CMAKE_C_COMPILER "${release}/compilers/bin/${triple}-gcc")
+set(CMAKE_CXX_COMPILER "${release}/compilers/bin/${triple}-g++")
+set(CMAKE_C_COMPILER_LAUNCHER ccache)
+set(CMAKE_CXX_COMPILER_LAUNCHER ccache)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  set(CMAKE_CROSSCOMPILING_EMULATOR "${release}/compilers/bin/qemu-execve-aarch64" -L "${release}/compilers/${triple}/sysroot")
+else()
+  set(CMAKE_CROSSCOMPILING_EMULATOR env)
+endif()
+
+# The libraries that are only headers are this machine's, as in the tested build. They come after the sysroot's.
+cmake_path(SET root NORMALIZE "${CMAKE_CURRENT_LIST_DIR}/../..")
+set(CMAKE_C_FLAGS_INIT "-ffunction-sections -fdata-sections -ffile-prefix-map=${root}=")
+set(CMAKE_CXX_FLAGS_INIT "-idirafter /usr/include -ffile-prefix-map=${root}=")
+set(CMAKE_PREFIX_PATH "${release}/${CMAKE_SYSTEM_PROCESSOR}/compression" /usr/lib/${CMAKE_HOST_SYSTEM_PROCESSOR}-linux-gnu/cmake)
