@@ -91,6 +91,11 @@ def test_a_cmake_project_builds_on_the_wheel_alone(compiler):
     build_consumer(Path("build").resolve(), compiler, "-DWAY=find_package", f"-Dptxsig_DIR={folder}")
 
 
+def test_the_command_finds_its_tracer_in_a_target_folder():
+    run(sys.executable, "-m", "pip", "install", "--no-index", "--target", "site", release("x86_64").wheel)
+    assert "no launch was seen" in run("site/bin/ptxsig", "trace", "true", code=1).stderr
+
+
 def test_c_builds_on_the_tarball():
     prefix = unpacked(release("x86_64"))[1]
     expect_only_the_api(prefix / "lib/libptxsig.so")

@@ -109,3 +109,20 @@ def test_a_body_is_no_part_of_a_relocatable_cubins_contract():
 def test_lto_ir_is_named():
     nvcc(STRUCTS, "-c", "-rdc=true", "-gencode=arch=compute_80,code=lto_80", output="k.o")
     assert "LTO IR" in ptxsig("inspect", "k.o")
+
+
+def test_a_library_with_no_table_of_sections():
+    library = nvcc("__global__ void k(int) {}", "-shared", "-Xcompiler=-fPIC", output="k.so")
+    whole = layouts(library)
+    content = bytearray(library.read_bytes())
+    content[40:48], content[60:64] = bytes(8), bytes(4)  # e_shoff; e_shnum and e_shstrndx
+    assert layouts(write("bare.so", bytes(content))) == whole
+
+
+@pytest.mark.parametrize("compiler", ["nvcc", "nvrtc"])
+def test_source_for_arm_has_unsigned_char(compiler):
+    source = write("k.cu", "struct S { char c; }; __global__ void k(S s, int* out) { *out = s.c; }")
+    for inputs in ([source], [nvcc(source.read_text()), "--source", source]):
+        question = ["pack", *inputs, "--compiler", compiler]
+        ptxsig(*question, "--", "{-1}", 0)
+        assert "0 to 255" in ptxsig(*question, "--host", "linux-aarch64", "--", "{-1}", 0, code=1)

@@ -175,8 +175,9 @@ void bind_commands(nb::module_& module) {
     return std::vector<PyModule>(modules.begin(), modules.end());
   });
   module.def("compile", [](std::string_view source, const Request& request, bool may_launch) {
-    return PyModule(without_gil(
-        [&] { return compile(source, may_launch ? for_launch(request) : request.options.compile).module; }));
+    return PyModule(without_gil([&] {
+      return load_text(source, may_launch ? for_launch(request) : request.options.compile, load_options(request));
+    }));
   });
   module.def("from_triton", from_triton);
   module.def("detached", [](const PyModule& from) { return PyModule(from.module); });

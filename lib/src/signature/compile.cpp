@@ -120,7 +120,8 @@ bool is_cuda_source(std::string_view text) noexcept {
 }
 
 Module load_text(std::string_view text, const CompileOptions& options, const LoadOptions& load) {
-  return is_cuda_source(text) ? compile(text, options).module : Module::parse(text, "<memory>", load);
+  return is_cuda_source(text) ? compile(text, for_host(options, load.host)).module
+                              : Module::parse(text, "<memory>", load);
 }
 
 }  // namespace ptxsig

@@ -9,6 +9,7 @@
 #include "signature/load.hpp"
 #include "support/folders.hpp"
 #include "support/text.hpp"
+#include "toolchain/typed_build.hpp"
 
 // From what a user names to modules: files, folders and CUDA source.
 namespace ptxsig {
@@ -35,7 +36,7 @@ class InputList {
 
   void add(const std::string& path) {
     if (path.ends_with(".cu")) {
-      Compilation compilation = compile_file(path, compile_);
+      Compilation compilation = compile_file(path, for_host(compile_, load_.host));
       inputs_.compiler = std::move(compilation.compiler);
       append(inputs_.passed_over, std::move(compilation.doubts));
       add(compilation.module);

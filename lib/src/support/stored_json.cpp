@@ -88,9 +88,12 @@ void JsonObject::require(std::initializer_list<const char*> keys) const {
 }
 
 void JsonObject::finish() const {
-  if (untaken_ != 0)
-    json_.damaged(fmt::format("{} has the unknown key {}", what_,
-                              backquoted(object_.key_at(static_cast<std::size_t>(std::countr_zero(untaken_))))));
+  if (untaken_ == 0) return;
+  const auto index = static_cast<std::size_t>(std::countr_zero(untaken_));
+  const std::string key = backquoted(object_.key_at(index));
+  const bool is_repeated = object_.find(object_.key_at(index)) != &object_.value_at(index);
+  json_.damaged(is_repeated ? fmt::format("{} has {} twice", what_, key)
+                            : fmt::format("{} has the unknown key {}", what_, key));
 }
 
 }  // namespace ptxsig

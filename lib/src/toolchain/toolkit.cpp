@@ -84,6 +84,9 @@ std::vector<Toolkit> find_toolkits(const CompileOptions& options) {
     if (prefix.empty()) continue;
     for (const std::string& folder : find_files(prefix, "lib/python3*/*-packages")) add_wheels(folder, toolkits);
   }
+  // After `pip install --target`, and for the copy of the command inside the package.
+  if (!own_prefix.empty()) add_wheels(own_prefix, toolkits);
+  if (own_prefix.ends_with("/ptxsig")) add_wheels(fs::path(own_prefix).parent_path().string(), toolkits);
   add("/usr/local/cuda");
   add("/usr");
   return toolkits;

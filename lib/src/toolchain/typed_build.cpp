@@ -34,7 +34,10 @@ void name_unused_parameters(DebugInfo& info, const CompileJob& job) {
   }
 }
 
-TypedBuild read_build(std::string ptx, const CompileJob& job, std::span<const std::string> type_names) {
+constexpr std::string_view unsigned_char_macro = "__CHAR_UNSIGNED__=1";
+
+TypedBuild read_build(std::string ptx, const CompileJob& job, const CompileOptions& options,
+                      std::span<const std::string> type_names) {
   const Bytes text = owned_bytes(std::move(ptx));
   TypedBuild build{std::move(ptx::parse(text.view, job.name).front()), {}};
   Image& image = build.image;
@@ -51,7 +54,8 @@ TypedBuild read_build(std::string ptx, const CompileJob& job, std::span<const st
     if (path.starts_with(folder)) path = (given.parent_path() / path.substr(folder.size())).string();
   }
   const dwarf::Tree tree(sections.views());
-  dwarf::TypeReader types(tree, {}, Evidence::source);
+  const bool is_for_arm = std::ranges::count(options.defines, unsigned_char_macro) != 0;
+  dwarf::TypeReader types(tree, {is_for_arm ? Host::linux_aarch64 : Host::linux_gnu}, Evidence::source);
   learn_from_probes(tree, types);
   DebugInfo info = read_debug_info(image, tree, types, sections.files);
   name_unused_parameters(info, job);
@@ -69,7 +73,7 @@ CompilerOutput build_with_probes(const ChosenCompiler& compiler, CompileJob job,
   compiler.require_success(output, job);
   std::size_t asked = 0;
   for (std::size_t round = 0; round < most_rounds; ++round) {
-    const Probes probes = probes_for(read_build(output.ptx, job, type_names), type_names);
+    const Probes probes = probes_for(read_build(output.ptx, job, options, type_names), type_names);
     if (probes.count <= std::exchange(asked, probes.count)) break;
     job.epilogue = probes.text;
     CompilerOutput next = compiler.run(job, options);
@@ -113,6 +117,11 @@ std::shared_ptr<const DebugSource> TypedBuild::debug_for(const Image& other) con
       DebugInfo{under_symbols_of(other.entries, info().kernels), under_symbols_of(other.variables, info().variables)});
 }
 
+CompileOptions for_host(CompileOptions options, Host host) {
+  if (host == Host::linux_aarch64) options.defines.emplace_back(unsigned_char_macro);
+  return options;
+}
+
 TypedBuild build_types(CompileJob job, const CompileOptions& options, std::span<const std::string> type_names) {
   job.wants_types = true;
   job.epilogue = probes_for_names(type_names);
@@ -120,7 +129,7 @@ TypedBuild build_types(CompileJob job, const CompileOptions& options, std::span<
   CompilerOutput output =
       through_cache(job, options, compiler, [&] { return build_with_probes(compiler, job, options, type_names); });
   try {
-    return read_build(std::move(output.ptx), job, type_names);
+    return read_build(std::move(output.ptx), job, options, type_names);
   } catch (const Error& error) {
     throw Error(error.code(), error.what(), {job.name});
   }

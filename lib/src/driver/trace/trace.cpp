@@ -18,10 +18,16 @@ constexpr const char* injection_variable = "CUDA_INJECTION64_PATH";
 
 std::string find_tracer(const TraceOptions& options) {
   namespace fs = std::filesystem;
-  const fs::path beside = fs::path(own_program()).parent_path().parent_path() / "lib/ptxsig/libptxsig_trace.so";
-  std::string path = fs::absolute(options.tracer.empty() ? beside : fs::path(options.tracer)).string();
-  if (!stamp_of(path)) throw Error(ErrorCode::unavailable, "the tracer is missing from this installation", {path});
-  return path;
+  constexpr std::string_view own_place = "lib/ptxsig/libptxsig_trace.so";
+  const fs::path prefix = fs::path(own_program()).parent_path().parent_path();
+  // `pip install --target` puts the command beside the package, and uv may link to it in an unpacked wheel.
+  std::vector<fs::path> places{prefix / own_place, prefix / "ptxsig" / own_place, prefix / "data" / own_place};
+  if (!options.tracer.empty()) places = {fs::absolute(options.tracer)};
+  const auto found =
+      std::ranges::find_if(places, [](const fs::path& place) { return stamp_of(place.string()).has_value(); });
+  if (found == places.end())
+    throw Error(ErrorCode::unavailable, "the tracer is missing from this installation", {places.front().string()});
+  return found->string();
 }
 
 class Server {

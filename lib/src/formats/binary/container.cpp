@@ -38,6 +38,8 @@ HostSections sections_of_elf(std::string_view bytes, Unit& unit) {
   const ElfFile elf(bytes);
   unit.host_file = elf.header().e_type == ET_REL ? HostFile::object : HostFile::program;
   HostSections sections;
+  // A program runs without its table of sections, and some tools strip it.
+  if (elf.sections().empty()) sections.constants.push_back(bytes);
   for (const Section& section : elf.sections()) {
     const bool is_relocatable = section.name == "__nv_relfatbin";
     const bool is_data =

@@ -142,6 +142,8 @@ TypeRef TypeReader::scalar(Node type) const {
         cxx::builtin_type(name, model_)->size == size)
       return cxx::builtin_or_typedef(alias.name(), model_);
   }
+  if (name == "char" && bare.number(Attribute::encoding) == unsigned_char)
+    return cxx::builtin_type(name, {Host::linux_aarch64});
   TypeRef known = cxx::builtin_type(name, model_);
   if (known && known->size == size && known->fields.empty()) return known;
 

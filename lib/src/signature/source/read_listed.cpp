@@ -135,7 +135,7 @@ class Reader {
         options_.compile.compiler != Compiler::automatic || ChosenCompiler::find(options_.compile);
     if (!source_.listed.is_cuda || !is_for_this_machine || !has_compiler) return;
     try {
-      take(build_types(job(), options_.compile));
+      take(build_types(job(), for_host(options_.compile, options_.host)));
     } catch (const Error& error) {
       if (options_.compile.compiler != Compiler::automatic) throw;
       compile_error_ = error;
@@ -222,7 +222,7 @@ class Reader {
     });
     if (type_names.empty() && options.instantiate == options_.compile.instantiate) return;
     try {
-      const TypedBuild build = build_types(job(), options, type_names);
+      const TypedBuild build = build_types(job(), for_host(options, options_.host), type_names);
       options_.compile = std::move(options);
       take(build);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): libclang can try them one by one.
