@@ -124,7 +124,7 @@ def test_the_command_on_arm():
     program = unpacked(built)[0] / "bin/ptxsig"
     assert re.search(r"\btbl\b", run(RELEASE / "compilers/bin/aarch64-conda-linux-gnu-objdump", "-d", SKIPPER).stdout)
     write("arm/bin/ptxsig", f'#!/bin/sh\nexec {" ".join(map(str, built.runner))} {program} "$@"\n').chmod(0o755)
-    files = [
-        ROOT / f"tests/command/test_{name}.py" for name in ("inspect", "containers", "lint", "reports", "stored_files")
-    ]
+    # The other tests need a libclang for Arm, or read the command's own file.
+    files = [ROOT / f"tests/command/test_{name}.py" for name in ("inspect", "containers", "lint", "reports")]
+    files += ["-k", "not host_files_without_device_code"]
     run(sys.executable, "-m", "pytest", "-q", *files, env={**os.environ, "PTXSIG_BUILD": str(Path("arm").resolve())})

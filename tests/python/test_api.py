@@ -112,3 +112,8 @@ def test_checks_a_project_and_says_what_a_diff_cannot_show():
     assert {f.rule for f in ptxsig.diff("out/a.ptx", untyped)} == {"not-checked"}
     with pytest.raises(ptxsig.UnknownError, match="proto="):
         ptxsig.load(untyped)["a"].pack(0, 1)
+
+
+@needs_toolkit
+def test_source_with_no_kernel_compiles():
+    assert ".global" in ptxsig.compile("__device__ int count;").ptx

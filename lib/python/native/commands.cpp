@@ -175,8 +175,11 @@ void bind_commands(nb::module_& module) {
     return std::vector<PyModule>(modules.begin(), modules.end());
   });
   module.def("compile", [](std::string_view source, const Request& request, bool may_launch) {
+    const CompileOptions options = may_launch ? for_launch(request) : request.options.compile;
+    // Only load_text knows the host, but it takes text with no kernel for PTX.
     return PyModule(without_gil([&] {
-      return load_text(source, may_launch ? for_launch(request) : request.options.compile, load_options(request));
+      return is_cuda_source(source) ? load_text(source, options, load_options(request))
+                                    : compile(source, options).module;
     }));
   });
   module.def("from_triton", from_triton);
