@@ -15,7 +15,7 @@ inline constexpr int driver_domain = 1;
 inline constexpr int on_entry = 0;
 
 // Where several of the driver's functions share a name, the arguments that are read here lie alike.
-enum Call : std::uint32_t {
+enum Call : std::uint16_t {
   module_load = 18,
   module_load_data = 19,
   module_load_data_ex = 20,

@@ -36,7 +36,7 @@ class GivenArguments {
     message.bytes.assign(plan_.size, '\0');
     for (const Slot& slot : plan_.slots) {
       std::array<char, sizeof(void*)> entry{};
-      if (params_ != nullptr && !read(params_ + message.given_slots, entry)) return;
+      if (params_ != nullptr && !read(static_cast<const void*>(params_ + message.given_slots), entry)) return;
       if (!read(at(message.given_slots), {&message.bytes[slot.offset], slot.size})) return;
       ++message.given_slots;
     }

@@ -90,8 +90,10 @@ CUresult cuMemFree(CUdeviceptr address) { CALL(cuMemFree_v2, release(address), a
 
 CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes, void** values, CUdeviceptr address) {
   const std::scoped_lock lock(mutex);
-  auto holder = allocations.upper_bound(address);
-  if (holder == allocations.begin() || (--holder, address - holder->first >= holder->second)) return CUDA_SUCCESS;
+  const auto next = allocations.upper_bound(address);
+  if (next == allocations.begin()) return CUDA_SUCCESS;
+  const auto holder = std::prev(next);
+  if (address - holder->first >= holder->second) return CUDA_SUCCESS;
   for (unsigned i = 0; i < count; ++i) {
     if (attributes[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE) *static_cast<unsigned*>(values[i]) = CU_MEMORYTYPE_DEVICE;
     if (attributes[i] == CU_POINTER_ATTRIBUTE_DEVICE_POINTER) *static_cast<CUdeviceptr*>(values[i]) = address;

@@ -84,7 +84,7 @@ std::optional<Kernel> find_loaded(const FunctionMessage& function, const Module&
   std::ranges::transform(function.slots, std::back_inserter(offsets), &Slot::offset);
   for (const Kernel& found : module.find(function.symbol)) {
     if (found.symbol() != function.symbol) continue;
-    const Kernel kernel = found.on(function.gpu);
+    Kernel kernel = found.on(function.gpu);
     if (!function.has_slots && kernel.signature().size) return kernel;
     if (!function.has_slots || !std::ranges::equal(kernel.params(), function.slots, {}, &Param::size, &Slot::size))
       continue;

@@ -16,7 +16,7 @@ namespace ptxsig::tracing {
 inline constexpr const char* listener_variable = "PTXSIG_TRACE";
 
 // The shared counters that come before any kernel's.
-enum Counter : std::uint32_t { graph_launches, legacy_launches, lost_processes, first_kernel_counter };
+enum Counter : std::uint8_t { graph_launches, legacy_launches, lost_processes, first_kernel_counter };
 
 enum class Topic : std::uint8_t { failure, code, code_unloaded, function, launch };
 
