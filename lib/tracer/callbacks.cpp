@@ -25,8 +25,7 @@ void take(Tracer& tracer, const LaunchCall& call, const CallbackData& data) {
 // In the calls for per-thread default streams, null stands for CU_STREAM_PER_THREAD.
 template <bool is_per_thread>
 CUstream_st* stream_meant(CUstream_st* stream) {
-  return is_per_thread && stream == nullptr ? reinterpret_cast<CUstream_st*>(2)
-                                            : stream;  // NOLINT(performance-no-int-to-ptr)
+  return is_per_thread && stream == nullptr ? reinterpret_cast<CUstream_st*>(2) : stream;
 }
 
 template <bool is_per_thread>
@@ -124,10 +123,9 @@ template <bool is_file>
 void on_link_add(Tracer& tracer, const CallbackData& data) {
   if (!has_succeeded(data)) return;
   const auto& add = arguments_of<cupti::LinkAdd>(data);
-  if (is_file && !stamp_of(add.code_or_path)) return;
   tracer.change_code([&](LoadedCode& code) {
-    if (is_file) return code.add_to_link(add.link, read_file(add.code_or_path).view, add.code_or_path);
-    code.add_to_link(add.link, {add.code_or_path, add.size}, "");
+    if (is_file) return code.add_file_to_link(add.link, add.code_or_path);
+    code.add_to_link(add.link, {add.code_or_path, add.size});
   });
 }
 

@@ -80,7 +80,6 @@ struct CallbackData {
   const char* symbol;
   void* context;
   std::uint32_t context_number;
-  std::uint64_t* kept_until_exit;
 };
 
 using Callback = void (*)(void* state, int domain, std::uint32_t call, const CallbackData* data);

@@ -16,9 +16,14 @@ void LoadedCode::load(Handle handle, const void* address) {
   load(handle, Code{file ? Bytes{bytes, nullptr} : owned_bytes(std::string(bytes)), file.value_or("")});
 }
 
-void LoadedCode::load_file(Handle handle, const char* path) {
+std::optional<LoadedCode::Code> LoadedCode::code_in_file(const char* path) {
   // Reading a pipe again would block, or take what is the program's.
-  if (stamp_of(path)) load(handle, Code{read_file(path), path});
+  if (!stamp_of(path)) return std::nullopt;
+  return Code{read_file(path), path};
+}
+
+void LoadedCode::load_file(Handle handle, const char* path) {
+  if (std::optional<Code> code = code_in_file(path)) load(handle, std::move(*code));
 }
 
 void LoadedCode::load(Handle handle, Code code) {
@@ -30,8 +35,12 @@ void LoadedCode::load(Handle handle, Code code) {
   codes.push_back(std::move(code));
 }
 
-void LoadedCode::add_to_link(Handle link, std::string_view bytes, std::string origin) {
-  handles_[link].codes.push_back({owned_bytes(std::string(bytes)), std::move(origin)});
+void LoadedCode::add_to_link(Handle link, std::string_view bytes) {
+  handles_[link].codes.push_back({owned_bytes(std::string(bytes)), ""});
+}
+
+void LoadedCode::add_file_to_link(Handle link, const char* path) {
+  if (std::optional<Code> code = code_in_file(path)) handles_[link].codes.push_back(std::move(*code));
 }
 
 void LoadedCode::complete_link(Handle link, const void* cubin) {

@@ -20,7 +20,8 @@ class LoadedCode {
   void load(Handle handle, const void* address);
   void load_file(Handle handle, const char* path);
 
-  void add_to_link(Handle link, std::string_view bytes, std::string origin);
+  void add_to_link(Handle link, std::string_view bytes);
+  void add_file_to_link(Handle link, const char* path);
   void complete_link(Handle link, const void* cubin);
 
   void add_part(Handle part, Handle whole, std::string symbol);
@@ -55,6 +56,7 @@ class LoadedCode {
     std::vector<Code> inputs;
   };
 
+  static std::optional<Code> code_in_file(const char* path);
   void load(Handle handle, Code code);
 
   Connection& connection_;

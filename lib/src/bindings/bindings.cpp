@@ -70,11 +70,11 @@ Bindings bindings(const Inputs& inputs, const Request& request, const BindingsOp
                       "give the file that the program loads, with this as its source", Setting::source)
         .severity = Severity::warning;
   }
-  if (interface.kernels.empty() && interface.variables.empty() && !left_out.empty())
-    throw Error(ErrorCode::kernel_missing,
-                fmt::format("{}\n  help: {}", interface.gaps.back().message, interface.gaps.back().help), {},
-                Setting::source);
   if (interface.kernels.empty() && interface.variables.empty()) {
+    if (!left_out.empty()) {
+      const Finding& last = interface.gaps.back();
+      throw Error(ErrorCode::kernel_missing, fmt::format("{}\n  help: {}", last.message, last.help), {}, last.setting);
+    }
     throw Error(ErrorCode::kernel_missing,
                 options.match.empty() ? "there are no readable kernels or variables to write bindings for"
                                       : "no kernel's or variable's whole name matches " + backquoted(options.match));

@@ -182,7 +182,7 @@ void Session::add_note(std::string text) {
   keep({Rule::not_checked, "", std::move(text)});
 }
 
-Findings Session::unchecked(std::uint64_t launches) const {
+Findings Session::unchecked(std::uint64_t launches, bool has_failed) const {
   Findings notes;
   const auto note_kernels = [&](std::string_view cause, Setting setting, auto applies) {
     std::set<std::string> names;
@@ -214,7 +214,7 @@ Findings Session::unchecked(std::uint64_t launches) const {
   if (counters_[graph_launches] != 0)
     note("a graph's kernels are checked and counted when they are recorded, not each time it runs");
   if (counters_[legacy_launches] != 0) note("launches through cuLaunch and cuLaunchGrid are not traced");
-  if (launches != 0 || !failure_.empty() || counters_[lost_processes] != 0) return notes;
+  if (launches != 0 || has_failed) return notes;
 
   std::string cause = "the program launched no kernel";
   if (!kernels_.empty()) cause = "no kernel that was launched matches " + backquoted(options_.match);
@@ -245,7 +245,7 @@ TraceReport Session::report() const {
 
   for (const auto& [finding, counter, count] : findings_)
     report.findings.push_back({finding, counter ? counters_[*counter].load() : count});
-  for (Finding& note : unchecked(launches)) report.findings.push_back({std::move(note)});
+  for (Finding& note : unchecked(launches, !report.failure.empty())) report.findings.push_back({std::move(note)});
   std::ranges::stable_sort(report.findings, {},
                            [](const TraceReport::FindingCount& each) { return each.finding.severity; });
   return report;

@@ -47,7 +47,7 @@ class Session {
   // False where it is known already, and only counted.
   bool keep(Finding finding, std::optional<std::uint32_t> counter = {});
   void keep_and_show(Findings findings);
-  [[nodiscard]] Findings unchecked(std::uint64_t launches) const;
+  [[nodiscard]] Findings unchecked(std::uint64_t launches, bool has_failed) const;
 
   const TraceOptions& options_;
   std::vector<std::string> cupti_paths_;

@@ -10,6 +10,7 @@
 #include <csignal>
 
 #include "support/file.hpp"
+#include "support/posix/writing.hpp"
 #include "support/process.hpp"
 
 namespace ptxsig {
@@ -24,12 +25,7 @@ Output::Output(const std::string& path) : name_(path), descriptor_(path.empty() 
 }
 
 void Output::write(std::string_view text) const {
-  while (!text.empty()) {
-    const ssize_t written = ::write(descriptor_, text.data(), text.size());
-    if (written < 0 && errno == EPIPE) return;
-    if (written < 0 && errno != EINTR) throw_system_error("write", name_);
-    if (written > 0) text.remove_prefix(static_cast<std::size_t>(written));
-  }
+  if (!try_write_all(descriptor_, text) && errno != EPIPE) throw_system_error("write", name_);
 }
 
 bool Output::is_terminal() const { return ::isatty(descriptor_) != 0 && environment("TERM") != "dumb"; }
@@ -42,8 +38,7 @@ std::size_t Output::columns() const {
 }
 
 void prepare_command() {
-  // Unlike SIG_IGN, a handler leaves the programs that ptxsig
-  // runs with the setting that it was started with.
+  // Unlike SIG_IGN, a handler leaves the programs that ptxsig runs with the setting that it was started with.
   for (const int signal : {SIGPIPE, SIGXFSZ}) {
     if (std::signal(signal, [](int) {}) == SIG_IGN) std::signal(signal, SIG_IGN);
   }

@@ -14,6 +14,7 @@
 #include "ptxsig/error.hpp"
 #include "ptxsig/limits.hpp"
 #include "support/posix/mapped_file.hpp"
+#include "support/posix/writing.hpp"
 #include "support/text.hpp"
 
 namespace ptxsig {
@@ -73,11 +74,7 @@ FileContent open_descriptor(int descriptor, const std::string& name, bool may_ma
 }
 
 void write_all(int descriptor, std::string_view bytes, const std::string& name) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) throw_system_error("write", name);
-    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
-  }
+  if (!try_write_all(descriptor, bytes)) throw_system_error("write", name);
 }
 
 }  // namespace
