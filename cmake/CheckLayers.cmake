@@ -4,7 +4,7 @@ cmake_minimum_required(VERSION 3.22)
 
 # The folders of lib/src from the ground up, and the public headers that belong to each.
 set(layers support types formats toolchain signature checks pack bindings driver)
-set(support_headers bytes console error export finding json_writer limits log parallel text)
+set(support_headers bytes console error export finding json_writer limits log owned_span parallel text)
 set(types_headers name param prototype type)
 set(formats_headers arch image launch)
 set(toolchain_headers compile_options)

@@ -9,6 +9,7 @@
 #include "formats/ptx/skipper.hpp"
 #include "ptxsig/ptxsig.hpp"
 #include "support/plain_skipper.hpp"
+#include "support/ptx_outline.hpp"
 #include "support/text.hpp"
 #include "types/demangle.hpp"
 #include "types/stable_name.hpp"
@@ -94,11 +95,19 @@ void ptx(std::string_view input) {
     const char* const last = input.data() + input.size();
     for (const ptx::Skipper& skipper : ptx::available_skippers()) {
       require(skipper.skip(input.data() + open, last) == plain_skip(input.data() + open, last), "the skippers agree");
-      require(skipper.find_shared(input.data() + open + 1, last) ==
-                  ptx::available_skippers().back().find_shared(input.data() + open + 1, last),
-              "they find the same");
+      const std::string_view rest = input.substr(open + 1);
+      const std::string_view text = rest.substr(rest.size() / 2, 3);
+      require(text.empty() || skipper.find(rest.data(), last, text, false) == rest.data() + rest.find(text),
+              "they find it");
+      require(skipper.find(rest.data(), last, ".shared", true) ==
+                  ptx::available_skippers().back().find(rest.data(), last, ".shared", true),
+              "they find the same word");
     }
   }
+  const std::size_t piece_size = 16 + input.size() % 200;
+  const std::string whole = outline_of_ptx(input, ptx::Reader::usual_piece_size, false);
+  require(outline_of_ptx(input, piece_size, false) == whole, "pieces give what the whole does");
+  require(outline_of_ptx(input, piece_size, true) == whole, "a stream gives what the whole does");
   use(input);
 }
 

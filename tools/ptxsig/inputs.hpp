@@ -9,13 +9,14 @@
 // Loading a subcommand's files.
 namespace ptxsig::command {
 
-LoadOptions load_options(const Options& options, ProgressLine& progress);
+// `narrowed` may leave images out. This adds what holds for every subcommand.
+LoadOptions load_options(const Options& options, ProgressLine& progress, LoadOptions narrowed = {});
 
 void remark_on_compiler(const std::string& compiler);
 
 // Loads or compiles the files, with progress on a terminal. The modules live until the program ends, which is faster
 // than freeing them.
-const Inputs& load_files(const Options& options);
+const Inputs& load_files(const Options& options, LoadOptions narrowed = {});
 
 // Keeps an object until the program ends.
 template <class T>

@@ -77,10 +77,20 @@ bool has_colour() {
   return colour;
 }
 
+void start_style(std::string& text, Style style) {
+  constexpr std::array<std::string_view, 3> codes{"\x1b[1m", "\x1b[2m", "\x1b[36m"};
+  if (has_colour()) text += codes.at(static_cast<std::size_t>(style));
+}
+
+void end_style(std::string& text) {
+  if (has_colour()) text += "\x1b[0m";
+}
+
 std::string styled(std::string_view text, Style style) {
-  constexpr std::array<std::string_view, 3> codes{"1", "2", "36"};
-  return has_colour() ? fmt::format("\x1b[{}m{}\x1b[0m", codes.at(static_cast<std::size_t>(style)), text)
-                      : std::string(text);
+  std::string result;
+  start_style(result, style);
+  end_style(result += text);
+  return result;
 }
 
 std::size_t terminal_width() {

@@ -31,6 +31,10 @@ enum class Style : std::uint8_t { bold, dim, type };
 // In colour where standard output takes it.
 std::string styled(std::string_view text, Style style);
 
+// The same around what is appended in between.
+void start_style(std::string& text, Style style);
+void end_style(std::string& text);
+
 std::size_t terminal_width();
 
 // Shows progress on a terminal once the work has run for a while, and erases it at the end.

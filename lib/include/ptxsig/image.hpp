@@ -12,6 +12,7 @@
 #include "ptxsig/bytes.hpp"
 #include "ptxsig/finding.hpp"
 #include "ptxsig/launch.hpp"
+#include "ptxsig/owned_span.hpp"
 #include "ptxsig/param.hpp"
 
 // What a file declares, with no host types. Positions are byte offsets into `Image::content()`.
@@ -20,12 +21,14 @@ namespace ptxsig {
 enum class Linkage : std::uint8_t { internal, visible, weak, common, external };
 
 struct DeclaredParam : PtxForm {
-  std::string name;  ///< The source name; empty for `<symbol>_param_N`.
-  std::uint64_t position = 0;
+  std::string name;            ///< The source name; empty for `<symbol>_param_N`.
+  std::uint64_t position = 0;  ///< Only of a handle, and of a pointer to shared or local memory.
   std::uint32_t size = 0;
   std::uint32_t align = 0;   ///< 0 in a cubin.
   std::uint32_t offset = 0;  ///< Only in a cubin.
   bool hidden = false;
+
+  friend bool operator==(const DeclaredParam&, const DeclaredParam&) = default;
 };
 
 struct Extent {
@@ -44,11 +47,11 @@ struct Resources {
 /// A kernel's definition.
 struct Entry {
   std::string symbol;
-  std::vector<DeclaredParam> params;
+  OwnedSpan<DeclaredParam> params;  ///< Kernels that declare the same ones may share them.
   LaunchBounds bounds;
   std::uint64_t position = 0;
   Extent body;
-  Resources resources{};  ///< Those that need no second reading of the image; see `resources_of`.
+  Resources resources{};  ///< A cubin shows all of them, and PTX only the static shared memory.
   Linkage linkage = Linkage::internal;
   bool keeps_signs = false;  ///< Written by nvopencc, whose `.u32` means unsigned.
   bool is_tile = false;      ///< A Tile kernel, whose block is 1 to the caller.
@@ -158,6 +161,17 @@ struct UnreadImage {
   Arch target;
   Unit unit{};
   std::uint64_t size = 0;
+};
+
+/// An image that was not unpacked, as nothing depends on it: it does not serve the GPU that was given, or it is a cubin
+/// that went into its program's link.
+struct PTXSIG_API SkippedImage {
+  ImageKind kind = ImageKind::cubin;
+  Arch target;
+  Unit unit;
+  std::uint64_t size = 0;
+
+  [[nodiscard]] std::string code_name() const;
 };
 
 /// Whether a variable comes from a compiler or from the toolkit's headers, and is nothing that callers look up.

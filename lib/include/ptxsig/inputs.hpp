@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -26,6 +27,10 @@ struct Inputs {
                                         const CompileOptions& compile = {}) {
   return load_inputs(std::vector<Input>(paths.begin(), paths.end()), load, compile);
 }
+
+/// The same files with the images that `LoadOptions::gpu` left out; empty where there are none. A kernel that seems to
+/// be missing may be among them.
+[[nodiscard]] PTXSIG_API std::optional<Inputs> for_all_gpus(const Inputs& inputs);
 
 /// What was passed over, and the images that could not be read. Call it once the work on the modules is done: it throws
 /// where a mapped file has changed meanwhile.

@@ -16,17 +16,6 @@ class Binding;
 
 struct KernelState;
 
-/// A span that keeps its items alive, so that a loop over those of a temporary is safe.
-template <class T>
-class OwnedSpan : public std::span<const T> {
- public:
-  OwnedSpan(std::span<const T> items, std::shared_ptr<const void> owner) noexcept
-      : std::span<const T>(items), owner_(std::move(owner)) {}
-
- private:
-  std::shared_ptr<const void> owner_;
-};
-
 /// One symbol of one translation unit, over all the images that define it. Immutable and cheap to copy; it keeps its
 /// module alive. What it hands out by reference lives as long as the module. A kernel from `with`, `with_offsets`,
 /// `variants` or `Module::describe_kernel_at` has its own signature, which lives as long as that kernel.
@@ -49,7 +38,6 @@ class PTXSIG_API Kernel {
   /// What tells it from the module's other kernels of the same symbol, as in the name "k@a.o": the member of an
   /// archive, or else the unit's number. Empty where there are none, and `any_unit` where it was looked up
   /// without one, and all take the same arguments.
-
   [[nodiscard]] std::string_view unit() const noexcept;
 
   static constexpr std::string_view any_unit = "*";

@@ -17,7 +17,8 @@ inline constexpr std::size_t parameter_count = std::size_t{1} << 15;
 inline constexpr std::uint64_t parameter_bytes = std::uint64_t{1} << 24;
 inline constexpr std::uint64_t variable_bytes = std::uint64_t{1} << 48;
 inline constexpr std::size_t fields_per_type = std::size_t{1} << 16;
-inline constexpr std::uint64_t stream_bytes = std::uint64_t{1} << 29;
+inline constexpr std::uint64_t calls_to_shared_memory = std::uint64_t{1} << 25;  ///< Summed over an image's kernels.
+inline constexpr std::uint64_t stream_bytes = std::uint64_t{1} << 29;  ///< In PTX, from one kernel to the next.
 inline constexpr std::uint64_t unpacked_image_bytes = std::uint64_t{1} << 29;
 inline constexpr std::uint64_t zip_member_bytes = std::uint64_t{1} << 32;
 

@@ -28,8 +28,15 @@ struct LoadOptions {
   /// Told of each finished file or image, from any thread, one call at a time.
   std::function<void(std::size_t done, std::size_t total)> progress{};
 
-  /// Leaves out a fatbin's images that cannot run on this GPU, and does not unpack them.
+  /// Unpacks only the builds that serve this GPU, and the PTX beside them, which says more about types. A file that has
+  /// nothing for it is read whole.
   Arch gpu{};
+
+  /// With `gpu`, narrows that PTX to the units of the kernels for which this is true. Called from any thread.
+  std::function<bool(std::string_view symbol)> needs_ptx{};
+
+  /// With `gpu`, still reads a translation unit that has nothing for it.
+  bool keeps_every_unit = false;
 };
 
 /// One definition or declaration of a variable.
@@ -75,12 +82,16 @@ class PTXSIG_API Module {
   [[nodiscard]] OwnedSpan<Image> images() const&& noexcept { return {images(), state_}; }
   [[nodiscard]] std::span<const UnreadImage> unread_images() const& noexcept;
   [[nodiscard]] OwnedSpan<UnreadImage> unread_images() const&& noexcept { return {unread_images(), state_}; }
+  [[nodiscard]] std::span<const SkippedImage> skipped_images() const& noexcept;
+
+  /// `LoadOptions::gpu`, where that left images out.
+  [[nodiscard]] Arch only_gpu() const noexcept;
 
   /// "sm_80", "compute_90": what its images are built for.
   [[nodiscard]] std::vector<std::string> architectures() const;
 
   /// For source that was compiled with no architecture given, its build for `gpu`, or with no GPU the one that is the
-  /// same on every machine. Any other module is its own.
+  /// same on every machine. A file with an `only_gpu` is read again, for `gpu` or whole. Any other module is its own.
   [[nodiscard]] Module compiled_for(Arch gpu) const;
 
   /// The file that it was read from, or the PTX that it was compiled to.
@@ -104,7 +115,7 @@ class PTXSIG_API Module {
   /// Every kernel that a symbol or a C++ name matches. "k@a.o" also names the unit; see `Kernel::unit`.
   [[nodiscard]] std::vector<Kernel> find(std::string_view name) const;
 
-  /// The one kernel that `name` means; with no name, the module's only one.
+  /// The one kernel that `name` means; with no name, the module's only one. It may be one that `only_gpu` lacks.
   [[nodiscard]] Kernel kernel(std::string_view name = {}) const;
 
   /// The kernel that a declaration names, chosen among overloads by its parameter types.

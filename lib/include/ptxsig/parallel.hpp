@@ -14,6 +14,7 @@ PTXSIG_API std::size_t worker_count();
 
 /// Runs job(index, worker) for each index below `count`, starting them in order. `worker` is below worker_count() and
 /// belongs to one thread. Of several failures, the one with the lowest index is rethrown, as in a plain loop.
+/// A loop inside another gets only the cores that are free.
 PTXSIG_API void parallel_for(std::size_t count, const std::function<void(std::size_t index, std::size_t worker)>& job);
 
 /// Like `parallel_for`, but hands what each job returns to `consume`, one at a time and in order. A worker's result

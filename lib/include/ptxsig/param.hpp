@@ -16,6 +16,8 @@ struct PtxType {
   std::string_view name;  ///< ".u64"; a view of a NUL-terminated literal.
   PtxClass type_class = PtxClass::unrecorded;
   std::uint8_t size = 0;
+
+  friend bool operator==(const PtxType&, const PtxType&) = default;
 };
 
 enum class Space : std::uint8_t { none, generic, global, constant, shared, local };
@@ -28,6 +30,7 @@ struct PtxForm {
   Space points_to = Space::none;   ///< Set by `.ptr`.
 
   [[nodiscard]] bool is_scalar() const noexcept { return array_length == 0 && lanes == 1; }
+  friend bool operator==(const PtxForm&, const PtxForm&) = default;
 };
 
 /// What a kernel's instructions do with a parameter, where they have been read.

@@ -21,9 +21,11 @@ struct Request {
   [[nodiscard]] bool has_sources() const noexcept { return !sources.empty() || !options.compile.build_folder.empty(); }
 };
 
+/// Options that unpack only what the request is about.
+[[nodiscard]] PTXSIG_API LoadOptions load_options_for(const Request& request);
+
 /// The kernel, laid out for the GPU, with the names and types that the sources and the prototype add. `doubts`
 /// gets those of the sources.
-
 [[nodiscard]] PTXSIG_API Kernel resolve(const Module& module, const Request& request, Findings* doubts = nullptr);
 
 /// Empty where the request has no sources. Throws where they declare no kernel of the modules.

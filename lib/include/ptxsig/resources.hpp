@@ -1,17 +1,12 @@
 #pragma once
 
-#include <vector>
+#include <optional>
+#include <span>
 
 #include "ptxsig/signature.hpp"
 
 // What kernels take of a GPU.
 namespace ptxsig {
-
-/// A cubin shows all of them, and PTX only the static shared memory.
-[[nodiscard]] PTXSIG_API Resources resources_of(const Definition& definition);
-
-/// The same for each of the image's entries, which is quicker than one by one.
-[[nodiscard]] PTXSIG_API std::vector<Resources> resources_of(const Image& image);
 
 /// The most threads that its bounds and its registers allow in a block, on `gpu` or else on its own target. Empty where
 /// that depends on the registers that the driver will give PTX.

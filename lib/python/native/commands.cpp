@@ -37,10 +37,12 @@ std::vector<Input> unwrapped(const PyInputs& inputs) {
   return all;
 }
 
-LoadOptions load_options(const Request& request) { return {.host = request.options.host}; }
+LoadOptions whole_files(const Request& request) { return {.host = request.options.host}; }
 
-Inputs loaded(const PyInputs& inputs, const Request& request) {
-  return load_inputs(unwrapped(inputs), load_options(request), request.options.compile);
+LoadOptions for_its_gpu(const Request& request) { return {.host = request.options.host, .gpu = request.gpu}; }
+
+Inputs loaded(const PyInputs& inputs, const Request& request, LoadOptions (*options)(const Request&)) {
+  return load_inputs(unwrapped(inputs), options(request), request.options.compile);
 }
 
 Findings accepted(Findings findings, const AcceptFile& accept, std::string_view command) {
@@ -83,8 +85,9 @@ Findings check_request(const PyInputs& inputs, Request request, Strings callers,
   std::optional<LaunchShape> launch =
       LaunchShape{extent(grid), extent(block), shared.value_or(0), extent(cluster), cooperative};
   if (!launch->grid && !launch->block && !launch->cluster && !shared && !cooperative) launch.reset();
-  return without_gil(
-      [&] { return accepted(check(loaded(inputs, request), request, launch).findings, accept, "check"); });
+  return without_gil([&] {
+    return accepted(check(loaded(inputs, request, load_options_for), request, launch).findings, accept, "check");
+  });
 }
 
 Findings lint_inputs(const PyInputs& inputs, const Request& request, const std::optional<std::string>& gpus,
@@ -96,12 +99,12 @@ Findings lint_inputs(const PyInputs& inputs, const Request& request, const std::
   if (gpus) options.gpus = parse_gpus(*gpus);
   if (cuda) options.cuda = parse_cuda_release(*cuda);
   if (driver) options.cuda = cuda_of_driver(*driver);
-  return without_gil([&] { return accepted(lint(loaded(inputs, request), options), accept, "lint"); });
+  return without_gil([&] { return accepted(lint(loaded(inputs, request, whole_files), options), accept, "lint"); });
 }
 
 Findings write_snapshot(const PyInputs& inputs, const Request& request, const std::string& lock, bool force) {
   return without_gil([&] {
-    Snapshot result = snapshot(loaded(inputs, request), lock, request);
+    Snapshot result = snapshot(loaded(inputs, request, whole_files), lock, request);
     result.contract.write(lock, force);
     return std::move(result.gaps);
   });
@@ -115,7 +118,7 @@ std::string bindings_text(const PyInputs& inputs, const Request& request, std::s
     throw Error(ErrorCode::usage,
                 fmt::format("lang is one of {}, not {}", joined(languages, ", "), backquoted(language)));
   return without_gil([&] {
-    return bindings(loaded(inputs, request), request,
+    return bindings(loaded(inputs, request, load_options_for), request,
                     {static_cast<Language>(found - languages.begin()), match, package})
         .text;
   });
@@ -124,7 +127,7 @@ std::string bindings_text(const PyInputs& inputs, const Request& request, std::s
 std::pair<Findings, Findings> diff_inputs(const PyInput& old, const PyInputs& next, const Request& request,
                                           const AcceptFile& accept) {
   return without_gil([&] {
-    DiffReport report = diff(unwrapped(old), unwrapped(next), request, load_options(request));
+    DiffReport report = diff(unwrapped(old), unwrapped(next), request, whole_files(request));
     return std::pair(accepted(std::move(report.findings), accept, "diff"), std::move(report.blind_spots));
   });
 }
@@ -163,13 +166,12 @@ void bind_commands(nb::module_& module) {
            "cache"_a);
   module.def("parse", [](const nb::bytes& data, const std::string& name, const Request& request) {
     const std::string_view bytes = view_of(data);
-    return PyModule(without_gil([&] { return Module::parse(bytes, name, load_options(request)); }));
+    return PyModule(without_gil([&] { return Module::parse(bytes, name, for_its_gpu(request)); }));
   });
   module.def("is_cuda_source", is_cuda_source);
   module.def("load_inputs", [](const std::string& path, const Request& request, bool is_source) {
     const std::vector<Module> modules = without_gil([&] {
-      return load_inputs(Strings{path}, load_options(request),
-                         is_source ? for_launch(request) : request.options.compile)
+      return load_inputs(Strings{path}, for_its_gpu(request), is_source ? for_launch(request) : request.options.compile)
           .modules;
     });
     return std::vector<PyModule>(modules.begin(), modules.end());
@@ -178,7 +180,7 @@ void bind_commands(nb::module_& module) {
     const CompileOptions options = may_launch ? for_launch(request) : request.options.compile;
     // Only load_text knows the host, but it takes text with no kernel for PTX.
     return PyModule(without_gil([&] {
-      return is_cuda_source(source) ? load_text(source, options, load_options(request))
+      return is_cuda_source(source) ? load_text(source, options, whole_files(request))
                                     : compile(source, options).module;
     }));
   });

@@ -80,6 +80,9 @@ CheckReport check(const Inputs& inputs, const Request& request, const std::optio
     if (error.findings().empty()) throw;
     report.findings = error.findings();
   }
+  if (std::ranges::count(report.findings, Rule::kernel_missing, &Finding::rule) != 0) {
+    if (const std::optional<Inputs> whole = for_all_gpus(inputs)) return check(*whole, request, launch);
+  }
   doubt_what_is_missing(report.findings, inputs.modules);
   append(report.findings, gaps_in(inputs));
   sort_findings(report.findings);

@@ -176,7 +176,8 @@ class LaunchCheck {
              "whether all blocks of a cooperative launch run at once depends on the model of the GPU");
 
     const TritonMetadata* metadata = definition_->image->triton.get();
-
+    if (!needs_ && metadata == nullptr && !shape_.cooperative && shape_.shared != 0)
+      report(Rule::not_checked, "a cubin does not show whether the kernel synchronises its grid");
     const bool is_needed = (needs_ && needs_->synchronises_grid) || (metadata != nullptr && metadata->cooperative);
     if (shape_.cooperative || !is_needed) return;
     report(Rule::cooperative_missing, "the kernel synchronises its whole grid, and the launch is not cooperative",
@@ -190,7 +191,7 @@ class LaunchCheck {
   }
 
   void check_shared_size() {
-    const std::uint64_t own = resources_of(*definition_).static_shared.value_or(0);
+    const std::uint64_t own = definition_->entry->resources.static_shared.value_or(0);
     const std::uint64_t total = own + shape_.shared;
     const std::string asked = own == 0
                                   ? fmt::format("{} bytes of shared memory", total)

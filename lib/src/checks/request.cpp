@@ -4,6 +4,8 @@
 
 #include "ptxsig/error.hpp"
 #include "signature/lookup.hpp"
+#include "support/text.hpp"
+#include "types/name.hpp"
 
 namespace ptxsig {
 
@@ -23,10 +25,12 @@ std::vector<Kernel> ReadRequest::kernels() const {
   return kernels;
 }
 
-Kernel resolve(const Module& module, const Request& request, Findings* doubts) {
+namespace {
+
+Kernel resolve_in(const Module& module, const Request& request, Findings* doubts) {
   const ReadRequest read({&module, 1}, request);
-  if (read.source && doubts != nullptr) append(*doubts, read.source->doubts());
   std::vector<Kernel> kernels = read.kernels();
+  if (read.source && doubts != nullptr) append(*doubts, read.source->doubts());
   // Of several units' kernels, a single source file settles which is meant.
   const auto is_undeclared = [&](const Kernel& kernel) {
     return !read.source || read.source->declaration_of(kernel) == nullptr;
@@ -41,6 +45,34 @@ Kernel resolve(const Module& module, const Request& request, Findings* doubts) {
   if (read.prototype) kernel = kernel.with(*read.prototype);
   module.require_unchanged();
   return kernel;
+}
+
+// What the symbol of any kernel that the request names contains; empty where that is not simple to tell.
+std::string word_in_symbol(const Request& request) {
+  const std::string_view text = request.kernel.empty() && request.prototype ? *request.prototype : request.kernel;
+  if (request.has_sources() || !request.callers.empty() || text.empty()) return {};
+  const bool is_declaration = request.kernel.empty() || contains(text, "(");
+  try {
+    const std::string name = is_declaration ? Prototype::parse(text).name : std::string(text.substr(0, text.find('@')));
+    const std::string word = cxx::parse_name(name, false)->word;
+    return std::ranges::all_of(word, is_word_char) ? word : "";
+  } catch (const Error&) {
+    return {};  // It is reported where the prototype is used.
+  }
+}
+
+}  // namespace
+
+LoadOptions load_options_for(const Request& request) {
+  LoadOptions options{.host = request.options.host, .gpu = request.gpu};
+  const std::string word = request.gpu ? word_in_symbol(request) : "";
+  if (!word.empty()) options.needs_ptx = [word](std::string_view symbol) { return contains(symbol, word); };
+  options.keeps_every_unit = word.empty();
+  return options;
+}
+
+Kernel resolve(const Module& module, const Request& request, Findings* doubts) {
+  return ask_all_images_if_missing(module, [&](const Module& asked) { return resolve_in(asked, request, doubts); });
 }
 
 std::optional<Source> read_sources(std::span<const Module> modules, const Request& request) {

@@ -44,9 +44,12 @@ std::vector<CodeSize> sizes_in(std::span<const Module> modules) {
     ++size.images;
     size.bytes += bytes;
   };
+  const auto add_code = [&](const auto& image, std::uint64_t bytes) {
+    add(image.kind == ImageKind::cubin ? 0 : 1, image.target, image.code_name(), bytes);
+  };
   for (const Module& module : modules) {
-    for (const Image& image : module.images())
-      add(image.kind == ImageKind::cubin ? 0 : 1, image.target, image.code_name(), image.storage.size);
+    for (const Image& image : module.images()) add_code(image, image.storage.size);
+    for (const SkippedImage& image : module.skipped_images()) add_code(image, image.size);
     for (const UnreadImage& image : module.unread_images()) add(2, {}, image.reason, image.size);
   }
   std::vector<CodeSize> sizes;
@@ -71,7 +74,7 @@ Summary summarize(std::span<const Module> modules, std::span<const Arch> gpus) {
   if (gpus.empty()) {
     for (const Gpu& gpu : known_gpus()) summary.gpus.push_back({{gpu.number}});
   }
-  for (const Module& module : with_builds_joined(modules)) add_support(module, summary);
+  for (const Module& module : with_builds_joined(with_all_images(modules))) add_support(module, summary);
   for (GpuSupport& support : summary.gpus) {
     if (support.native + support.jit != 0) support.cuda = std::max(support.cuda, first_cuda_for(support.gpu));
   }

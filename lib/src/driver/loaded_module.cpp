@@ -49,10 +49,21 @@ bool is_from(const Module& module, const Kernel& kernel) {
   return !std::less()(image, images.data()) && std::less()(image, images.data() + images.size());
 }
 
-// The same kernel in the source's build for this GPU. The caller's arguments must still be right for it.
+// A file that was read for another GPU is read again, whole.
+Module module_for(const Module& given, Arch gpu) {
+  return given.compiled_for(given.only_gpu() && given.only_gpu() != gpu ? Arch{} : gpu);
+}
+
+// The same kernel in `module_for`'s result. The caller's arguments must still be right for it.
 Kernel counterpart(const Kernel& kernel, const Module& build, Arch gpu) {
-  for (const Kernel& other : build.kernels()) {
-    if (key_in_any_build(other.symbol()) != key_in_any_build(kernel.symbol())) continue;
+  const std::string key = key_in_any_build(kernel.symbol());
+  const auto is_the_kernel = [&](const Definition& definition) {
+    return definition.image->unit.number == kernel.definitions().front().image->unit.number &&
+           key_in_any_build(definition.entry->symbol) == key;
+  };
+  for (std::size_t i = 0; i < build.kernel_count(); ++i) {
+    if (std::ranges::none_of(build.definitions_at(i), is_the_kernel)) continue;
+    Kernel other = build.kernel_at(i).on(gpu);
     Judge judge;
     const auto is_the_same = [&](const Param& a, const Param& b) { return !judge.params(a, b).is_different(); };
     if (std::ranges::equal(other.params(), kernel.params(), is_the_same)) return other;
@@ -113,7 +124,7 @@ struct LoadedModule::State {
   Module given;
   CUmod_st* adopted;
   Arch gpu = current_gpu();
-  Module module = adopted != nullptr ? given : given.compiled_for(gpu);
+  Module module = adopted != nullptr ? given : module_for(given, gpu);
   std::uint64_t context_id = 0;
   cuda::Context context = nullptr;
   std::mutex mutex;
@@ -137,9 +148,12 @@ LoadedModule LoadedModule::adopt(const Module& module, CUmod_st* handle) {
 Function LoadedModule::function(std::string_view name) const { return function(state_->module.kernel(name)); }
 
 Function LoadedModule::function(const Kernel& asked) const {
-  if (!is_from(state_->module, asked) && !is_from(state_->given, asked))
+  const Module& given = state_->given;
+  const bool is_own = is_from(state_->module, asked) ||
+                      (given.only_gpu() && !is_from(given, asked) && is_from(given.compiled_for({}), asked));
+  if (!is_own && !is_from(given, asked))
     throw Error(ErrorCode::usage, fmt::format("{} is a kernel of another module", backquoted(asked.name())));
-  const Kernel kernel = is_from(state_->module, asked) ? asked : counterpart(asked, state_->module, state_->gpu);
+  const Kernel kernel = is_own ? asked : counterpart(asked, state_->module, state_->gpu);
   if (kernel.unit() == Kernel::any_unit && state_->adopted == nullptr) {
     const std::string example =
         fmt::format("{}@{}", kernel.name(), state_->module.find(kernel.symbol()).front().unit());

@@ -20,6 +20,8 @@ bool Image::runs_on(Arch gpu) const noexcept { return !is_superseded && code_of(
 
 std::string Image::code_name() const { return code_of(*this).name(); }
 
+std::string SkippedImage::code_name() const { return Code{kind, target}.name(); }
+
 std::string_view to_string(Linkage linkage) noexcept {
   constexpr std::array<std::string_view, 5> names{"internal", "visible", "weak", "common", "extern"};
   return names[static_cast<std::size_t>(linkage)];

@@ -190,6 +190,13 @@ void join_loose_builds(ModuleState& module) {
   std::ranges::stable_sort(module.images, {}, [](const Image& image) { return image.unit.number; });
 }
 
+std::vector<Module> with_all_images(std::span<const Module> modules) {
+  std::vector<Module> whole;
+  whole.reserve(modules.size());
+  for (const Module& module : modules) whole.push_back(module.only_gpu() ? module.compiled_for({}) : module);
+  return whole;
+}
+
 std::vector<Module> with_builds_joined(std::span<const Module> modules) {
   std::vector<std::span<const Image>> units;
   for (const Module& module : modules) {

@@ -17,6 +17,9 @@ void mark_superseded_cubins(ModuleState& module);
 // Makes one unit of such members of a zip file, or such texts in a program.
 void join_loose_builds(ModuleState& module);
 
+// The same modules with the images that `LoadOptions::gpu` left out. They live as long as the given ones.
+std::vector<Module> with_all_images(std::span<const Module> modules);
+
 // The same modules, but with one in place of each set of such files.
 std::vector<Module> with_builds_joined(std::span<const Module> modules);
 

@@ -66,7 +66,7 @@ class Meeting {
 
 // A cubin has no alignments, but its offsets show where the caller's cannot be the kernel's.
 void check_cubin_offsets(const Definition& cubin, const Side& kernel, const Side& caller, Findings& findings) {
-  const std::vector<DeclaredParam>& declared = cubin.entry->params;
+  const std::span<const DeclaredParam> declared = cubin.entry->params;
   for (std::size_t i = 0; i < declared.size(); ++i) {
     const Param& given = caller.params[i];
     if (given.align == 0) continue;

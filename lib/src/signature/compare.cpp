@@ -26,6 +26,10 @@ const Type* undeclared_part(const Type& type) {
   return type.kind == Kind::opaque && type.is_named() && type.evidence == Evidence::prototype ? &type : nullptr;
 }
 
+bool leads_to_class(const Type& type) {
+  return type.kind == Kind::structure || (type.element != nullptr && leads_to_class(*type.element));
+}
+
 class Comparison {
  public:
   Comparison(const Side& kernel, const Side& caller, Purpose purpose, Judge& judge, Doubts& doubts)
@@ -151,10 +155,12 @@ class Comparison {
       if (verdict.other_sign) report(Rule::param_sign, pair, types + "; the signs differ", advice(expected, given));
       if (verdict.drops_const) report(Rule::param_const, pair, types + "; it may write to const data");
     }
-    if (verdict.outcome() == Verdict::Outcome::unproven) {
-      doubts_.add(to_string(verdict.doubt), {kernel_.name, kernel_.symbol, kernel_index},
+    const bool may_both_hide_bases =
+        expected.evidence == Evidence::debug && given.evidence == Evidence::debug && leads_to_class(*expected.type);
+    const Doubt doubt = verdict.doubt == Doubt::none && may_both_hide_bases ? Doubt::empty_base : verdict.doubt;
+    if (doubt != Doubt::none)
+      doubts_.add(to_string(doubt), {kernel_.name, kernel_.symbol, kernel_index},
                   [&] { return kernel_.locate(kernel_index); });
-    }
   }
 
   const Side& kernel_;

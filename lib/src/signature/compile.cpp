@@ -8,6 +8,7 @@
 #include "support/file.hpp"
 #include "support/lines.hpp"
 #include "support/log.hpp"
+#include "toolchain/blind_spots.hpp"
 #include "toolchain/compile_commands.hpp"
 #include "toolchain/includes.hpp"
 #include "toolchain/typed_build.hpp"
@@ -42,6 +43,12 @@ Compilation compile_once(const CompileJob& job, const CompileOptions& options, R
           Location{job.name});
     }
   });
+  // A launch has nobody to tell.
+  if (!options.launch_gpu) {
+    const Includes includes(job.text, job.path, options);
+    append(doubts, doubts_about_host(job.name, includes, host_of(options)));
+    if (!ChosenCompiler::require(options).is_nvcc()) append(doubts, doubts_about_nvrtc(job.name, includes));
+  }
   return {compiled_module(std::move(code.ptx), job.name, types ? &*types : nullptr, std::move(rebuilding)),
           std::move(code.compiler), std::move(doubts)};
 }

@@ -29,7 +29,7 @@ Excerpt list_excerpt(const Side& side, std::optional<std::size_t> index) {
 }
 
 const DeclaredParam& declared_at(const Definition& definition, std::size_t index) {
-  const std::vector<DeclaredParam>& params = definition.entry->params;
+  const std::span<const DeclaredParam> params = definition.entry->params;
   return *std::ranges::find_if(params, [&](const DeclaredParam& param) { return !param.hidden && index-- == 0; });
 }
 

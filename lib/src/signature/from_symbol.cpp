@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "signature/providers.hpp"
@@ -33,24 +34,41 @@ TypeRef class_or_enum(const Type& named, const Param& declared) {
 }
 
 // Null where the symbol's type contradicts the declaration.
-TypeRef fitted(TypeRef type, const Param& declared, Judge& judge) {
+TypeRef fitted(TypeRef type, const Param& declared) {
   if (type->kind == Kind::opaque && type->name_is_alias) {
     Type labelled = *declared.type;
     labelled.name = type->name;
     labelled.name_is_alias = true;
     return make_type(std::move(labelled), declared.type);
   }
-  if (type->kind != Kind::opaque && !judge.types(*declared.type, *type).is_different()) return type;
+  if (type->kind != Kind::opaque && !Judge().types(*declared.type, *type).is_different()) return type;
   // A program may have a class of its own with the name of one of CUDA's.
   const bool is_class = type->kind == Kind::opaque || (type->kind == Kind::vector && !declared.ptx.is_scalar());
   return is_class ? class_or_enum(*type, declared) : nullptr;
 }
 
+// Kernels have few kinds of parameter between them, so each thread remembers the last verdicts.
+const TypeRef& remembered_fit(const TypeRef& type, const Param& declared) {
+  struct Fit {
+    TypeRef given;
+    Param declared;
+    TypeRef result;
+  };
+  thread_local const auto recent = std::make_unique<std::array<Fit, 509>>();
+  Fit& fit = (*recent)[std::hash<TypeRef>()(type) % recent->size()];
+  const Param& known = fit.declared;
+  const bool is_known = fit.given == type && known.ptx == declared.ptx && known.size == declared.size &&
+                        known.align == declared.align && known.type->role == declared.type->role &&
+                        known.type->sign == declared.type->sign &&
+                        (declared.type->element == nullptr || known.type == declared.type);
+  if (!is_known) fit = {type, declared, fitted(type, declared)};
+  return fit.result;
+}
+
 // Empty unless all agree with their declarations.
 std::vector<TypeRef> all_fitted(std::vector<TypeRef> types, std::span<const Param> declared) {
-  Judge judge;
   for (std::size_t i = 0; i < types.size(); ++i) {
-    types[i] = fitted(std::move(types[i]), declared[i], judge);
+    types[i] = remembered_fit(types[i], declared[i]);
     if (!types[i]) return {};
   }
   return types;

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "ptxsig/error.hpp"
+#include "signature/builds.hpp"
 #include "signature/doubts.hpp"
 #include "signature/load.hpp"
 #include "support/folders.hpp"
@@ -109,6 +110,12 @@ Inputs load_inputs(std::span<const Input> inputs, const LoadOptions& load, const
   InputList list(load, compile);
   for (const Input& input : inputs) std::visit([&](const auto& each) { list.add(each); }, input);
   return std::move(list).finish();
+}
+
+std::optional<Inputs> for_all_gpus(const Inputs& inputs) {
+  const auto is_partial = [](const Module& module) { return static_cast<bool>(module.only_gpu()); };
+  if (std::ranges::none_of(inputs.modules, is_partial)) return std::nullopt;
+  return Inputs{with_all_images(inputs.modules), inputs.passed_over, inputs.compiler};
 }
 
 Findings unread_findings(const Module& module) {

@@ -103,14 +103,17 @@ Signature Kernel::signature_in(const Definition& definition, Arch gpu) const {
 
 Kernel Kernel::on(Arch gpu) const {
   if (!gpu || gpu == state_->gpu) return *this;
-  const std::scoped_lock lock(state_->module->mutex);
-  auto placed = std::ranges::find(state_->views, gpu, &KernelState::gpu);
-  if (placed == state_->views.end()) {
-    placed = state_->views.insert(
-        placed, describe_kernel(*state_->module, definitions_for(gpu, definitions()), unit(), gpu, state_->host));
-    carry_over(placed->signature, signature());
+  const auto find_view = [&] { return std::ranges::find(state_->views, gpu, &KernelState::gpu); };
+  std::unique_lock lock(state_->module->mutex);
+  if (find_view() == state_->views.end()) {
+    lock.unlock();  // Other kernels of the module need not wait for this.
+    KernelState placed =
+        describe_kernel(*state_->module, definitions_for(gpu, definitions()), unit(), gpu, state_->host);
+    carry_over(placed.signature, signature());
+    lock.lock();
+    if (find_view() == state_->views.end()) state_->views.push_back(std::move(placed));
   }
-  return Kernel({state_, &*placed});
+  return Kernel({state_, &*find_view()});
 }
 
 Kernel for_any_unit(const Kernel& kernel) {

@@ -6,10 +6,10 @@ namespace ptxsig {
 
 struct TypedBuild;
 
-// How to compile a module's source again, where no architecture was given.
+// How to make a module again for another GPU: source that was given no architecture, or a file that was read in part.
 struct Rebuilding {
   Arch gpu{};  // That of this build; empty for the compiler's default.
-  std::function<Module(Arch)> compile{};
+  std::function<Module(Arch)> make{};
 };
 
 // Module::load_all, with an empty place for each file that holds no device code where `may_lack_code`.

@@ -27,14 +27,14 @@ struct Query {
 template <class Member>
 std::vector<Match> matches_in(const SymbolTable<Member>& table, const Query& query, Host host, bool prefers_symbol) {
   std::vector<Match> matches;
-  const auto exact = table.by_symbol.find(query.name);
+  const std::optional<std::size_t> exact = table.by_symbol.find(query.name);
   if (query.name.empty()) {
     for (std::size_t i = 0; i < table.definitions.size(); ++i) matches.push_back({i, cxx::Fit::full});
-  } else if (!prefers_symbol || exact == table.by_symbol.end()) {
+  } else if (!prefers_symbol || !exact) {
     matches = table.by_name->find(query.name, host);
   }
-  if (matches.empty() && exact != table.by_symbol.end()) {
-    for (const std::size_t index : table.with_twins(exact->second)) matches.push_back({index, cxx::Fit::full});
+  if (matches.empty() && exact) {
+    for (const std::size_t index : table.with_twins(*exact)) matches.push_back({index, cxx::Fit::full});
   }
   const auto is_elsewhere = [&](const Match& match) {
     const Unit& unit = table.definitions[match.index].front().image->unit;
@@ -195,10 +195,14 @@ std::vector<Kernel> Module::find(std::string_view name) const {
   return found;
 }
 
-Kernel Module::kernel(std::string_view name) const { return only_kernel(choose_kernels({this, 1}, name, nullptr)); }
+Kernel Module::kernel(std::string_view name) const {
+  return ask_all_images_if_missing(
+      *this, [&](const Module& module) { return only_kernel(choose_kernels({&module, 1}, name, nullptr)); });
+}
 
 Kernel Module::kernel(const Prototype& declaration) const {
-  return only_kernel(choose_kernels({this, 1}, {}, &declaration));
+  return ask_all_images_if_missing(
+      *this, [&](const Module& module) { return only_kernel(choose_kernels({&module, 1}, {}, &declaration)); });
 }
 
 std::vector<VariableRef> Module::variable(std::string_view name) const {

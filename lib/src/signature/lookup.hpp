@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ptxsig/error.hpp"
 #include "ptxsig/module.hpp"
 
 namespace ptxsig {
@@ -11,5 +12,16 @@ std::vector<Kernel> choose_kernels(std::span<const Module> modules, std::string_
 
 // Throws unless there is one, or all take the same arguments.
 Kernel only_kernel(std::span<const Kernel> kernels);
+
+// A kernel that seems to be missing may be in an image that was skipped.
+template <class Ask>
+Kernel ask_all_images_if_missing(const Module& module, Ask ask) {
+  try {
+    return ask(module);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kernel_missing || !module.only_gpu()) throw;
+    return ask(module.compiled_for({}));
+  }
+}
 
 }  // namespace ptxsig

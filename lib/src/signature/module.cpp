@@ -47,6 +47,10 @@ std::span<const Image> Module::images() const& noexcept { return state_->images;
 
 std::span<const UnreadImage> Module::unread_images() const& noexcept { return state_->unread; }
 
+std::span<const SkippedImage> Module::skipped_images() const& noexcept { return state_->skipped; }
+
+Arch Module::only_gpu() const noexcept { return state_->is_compiled ? Arch{} : state_->rebuilding.gpu; }
+
 std::vector<std::string> Module::architectures() const { return architectures_of(as_definitions(images())); }
 
 std::span<const Definition> Module::definitions_at(std::size_t index) const& {
@@ -54,18 +58,15 @@ std::span<const Definition> Module::definitions_at(std::size_t index) const& {
 }
 
 Module Module::compiled_for(Arch gpu) const {
-  if (!state_->rebuilding.compile || state_->rebuilding.gpu == gpu) return *this;
+  if (!state_->rebuilding.make || state_->rebuilding.gpu == gpu) return *this;
   const std::scoped_lock lock(state_->mutex);
   const auto known = state_->other_builds.find(gpu);
   return known != state_->other_builds.end()
              ? known->second
-             : state_->other_builds.emplace(gpu, state_->rebuilding.compile(gpu)).first->second;
+             : state_->other_builds.emplace(gpu, state_->rebuilding.make(gpu)).first->second;
 }
 
-Bytes Module::bytes() const {
-  require_unchanged();
-  return state_->file.bytes;
-}
+Bytes Module::bytes() const { return state_->file.unchanged_bytes(); }
 
 void Module::require_unchanged() const { state_->file.require_unchanged(); }
 

@@ -1,27 +1,8 @@
 #include "ptxsig/resources.hpp"
 
 #include "formats/gpus.hpp"
-#include "formats/ptx/static_shared.hpp"
 
 namespace ptxsig {
-
-Resources resources_of(const Definition& definition) {
-  Resources resources = definition.entry->resources;
-  if (!resources.static_shared) resources.static_shared = ptx::StaticShared(*definition.image).of(*definition.entry);
-  return resources;
-}
-
-std::vector<Resources> resources_of(const Image& image) {
-  std::vector<Resources> all;
-  all.reserve(image.entries.size());
-  std::optional<ptx::StaticShared> shared;
-  for (const Entry& entry : image.entries) {
-    if (all.emplace_back(entry.resources).static_shared) continue;
-    if (!shared) shared.emplace(image);
-    all.back().static_shared = shared->of(entry);
-  }
-  return all;
-}
 
 std::optional<std::uint32_t> largest_block(const Definition& definition, Arch gpu) {
   const Entry& entry = *definition.entry;

@@ -29,6 +29,7 @@ struct ModuleState {
   Host host = Host::linux_gnu;
   std::vector<Image> images;
   std::vector<UnreadImage> unread;
+  std::vector<SkippedImage> skipped;
   FileContent file;
   bool is_compiled = false;
   Rebuilding rebuilding;

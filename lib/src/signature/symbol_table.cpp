@@ -47,11 +47,9 @@ void name_units(SymbolTable<Member>& table) {
 
 template <class Member>
 void add(SymbolTable<Member>& table, const Member& member, std::span<const Code> unit_codes) {
-  const auto [place, is_new] = table.by_symbol.try_emplace(item_of(member).symbol, table.definitions.size());
-  const std::size_t first = place->second;
-  if (!is_new) {
+  const std::size_t first = table.by_symbol.add(item_of(member).symbol, table.definitions.size());
+  if (first != table.definitions.size()) {
     // The images of a unit follow one another, so this one's are at the end of the first or of the latest twin.
-
     for (const std::size_t index : {first, table.with_twins(first).back()}) {
       if (table.definitions[index].back().image->unit.number != member.image->unit.number) continue;
       table.definitions[index].push_back(member);
@@ -69,9 +67,10 @@ void add(SymbolTable<Member>& table, const Member& member, std::span<const Code>
 template <class Member, class Item, class IsWanted>
 void fill_with(SymbolTable<Member>& table, std::span<const Image> images, std::vector<Item> Image::* items,
                IsWanted is_wanted) {
-  std::size_t most_in_one_image = 0;
-  for (const Image& image : images) most_in_one_image = std::max(most_in_one_image, (image.*items).size());
-  table.by_symbol.reserve(most_in_one_image);
+  std::size_t count = 0;
+  for (const Image& image : images) count += (image.*items).size();
+  table.by_symbol.make_room_for(count);
+  table.definitions.reserve(count / std::max<std::size_t>(images.size(), 1));
   for (const std::span<const Image> unit : units_of(images)) {
     const std::vector<Code> codes = codes_of(unit);
     for (const Image& image : unit) {

@@ -5,6 +5,7 @@
 
 #include "ptxsig/module.hpp"
 #include "signature/name_index.hpp"
+#include "signature/symbol_index.hpp"
 
 namespace ptxsig {
 
@@ -12,7 +13,7 @@ namespace ptxsig {
 template <class Member>
 struct SymbolTable {
   std::vector<std::vector<Member>> definitions;
-  std::unordered_map<std::string_view, std::size_t> by_symbol;      // To the first that has it.
+  SymbolIndex by_symbol;                                            // To the first that has it.
   std::unordered_map<std::size_t, std::vector<std::size_t>> twins;  // From that one to all, where there are several.
   std::unordered_map<std::size_t, std::string> units;               // Only of those that share their symbol.
   std::optional<NameIndex> by_name;

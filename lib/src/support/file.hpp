@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -33,13 +34,21 @@ struct FileContent {
 
   void require_unchanged() const;
   void release_pages() const noexcept;
+
+  [[nodiscard]] Bytes unchanged_bytes() const {
+    require_unchanged();
+    return bytes;
+  }
 };
 
 // "<stdin>" for "-".
 std::string display_name(const std::string& path);
 
-// "-" is standard input. Only a large regular file is ever mapped.
-FileContent open_file(const std::string& path, bool may_map);
+// Is shown all that a stream has given so far, and throws to stop one that should not go on.
+using OnGrowth = std::function<void(std::string_view)>;
+
+// "-" is standard input. Only a large file is ever mapped. A stream has a limit unless `on_growth` watches it.
+FileContent open_file(const std::string& path, bool may_map, const OnGrowth& on_growth = {});
 
 inline Bytes read_file(const std::string& path) { return open_file(path, false).bytes; }
 

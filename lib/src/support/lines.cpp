@@ -41,6 +41,11 @@ Error error_at(std::string file, std::string_view text, const SyntaxFault& fault
           std::move(location)};
 }
 
+std::string_view without_byte_order_mark(std::string_view bytes) noexcept {
+  constexpr std::string_view mark = "\xef\xbb\xbf";
+  return bytes.substr(bytes.starts_with(mark) ? mark.size() : 0);
+}
+
 std::string_view utf8_text(std::string_view bytes, const std::string& file) {
   using namespace std::string_view_literals;
   const bool alternates_with_nul = bytes.size() >= 8 && ((bytes[1] | bytes[3] | bytes[5] | bytes[7]) == 0) !=
@@ -48,7 +53,7 @@ std::string_view utf8_text(std::string_view bytes, const std::string& file) {
   if (bytes.starts_with("\xff\xfe"sv) || bytes.starts_with("\xfe\xff"sv) || alternates_with_nul) {
     throw Error(ErrorCode::syntax, "the file is UTF-16 text; save it as ASCII or UTF-8", {file});
   }
-  if (bytes.starts_with("\xef\xbb\xbf"sv)) bytes.remove_prefix(3);
+  bytes = without_byte_order_mark(bytes);
   if (trimmed(bytes).empty()) throw Error(ErrorCode::syntax, "the file is empty", {file});
   return bytes;
 }

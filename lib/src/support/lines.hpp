@@ -32,6 +32,8 @@ class LineIndex {
 // An error that shows the offending line, with a caret under the fault.
 Error error_at(std::string file, std::string_view text, const SyntaxFault& fault);
 
+std::string_view without_byte_order_mark(std::string_view bytes) noexcept;
+
 // The text without a UTF-8 byte-order mark. UTF-16 and empty files are refused by name.
 std::string_view utf8_text(std::string_view bytes, const std::string& file);
 

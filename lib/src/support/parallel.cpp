@@ -7,9 +7,23 @@
 #include <mutex>
 #include <system_error>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace ptxsig {
+
+namespace {
+
+// Less those threads that only wait for theirs.
+std::atomic<std::ptrdiff_t> busy_helpers{0};
+
+bool reserve_helper() {
+  if (std::cmp_less(++busy_helpers, worker_count())) return true;
+  --busy_helpers;
+  return false;
+}
+
+}  // namespace
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t, std::size_t)>& job) {
   std::atomic<std::size_t> next{0};
@@ -35,12 +49,21 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t, std::
   {
     std::vector<std::jthread> helpers;
     try {
-      for (std::size_t worker = 1; worker < count && worker < worker_count(); ++worker) {
-        helpers.emplace_back(work, worker);
+      for (std::size_t worker = 1; worker < count && worker < worker_count() && reserve_helper(); ++worker) {
+        helpers.emplace_back([&work, worker] {
+          work(worker);
+          --busy_helpers;
+        });
       }
-    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the threads that did start do all the work.
+    } catch (const std::system_error&) {
+      --busy_helpers;  // The threads that did start do all the work.
     }
     work(0);
+    if (!helpers.empty()) {
+      --busy_helpers;
+      helpers.clear();
+      ++busy_helpers;
+    }
   }
   if (failure) std::rethrow_exception(failure);
 }

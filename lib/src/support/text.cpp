@@ -91,7 +91,9 @@ std::string backquoted(std::string_view text) { return '`' + printable(elided(te
 std::string shown_name(std::string_view name) { return printable(elided(name, 100)); }
 
 std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+  std::string text = std::to_string(count);
+  text.append(" ").append(noun).append(count == 1 ? "" : "s");
+  return text;
 }
 
 std::string lower_case(std::string_view ascii) {

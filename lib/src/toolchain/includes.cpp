@@ -129,25 +129,27 @@ bool Includes::scan_pending() {
   return are_plain;
 }
 
+std::vector<std::string_view> Includes::texts() const {
+  std::vector<std::string_view> texts{text_};
+  for (const auto& [path, content] : files_) {
+    if (content) texts.push_back(content->view);
+  }
+  return texts;
+}
+
 std::unordered_set<std::string_view> Includes::words() const {
   std::unordered_set<std::string_view> words;
-  const auto add = [&](std::string_view text) {
+  for (const std::string_view text : texts()) {
     for (const auto* at = text.begin(); (at = std::find_if(at, text.end(), is_word_char)) != text.end();) {
       const auto* const end = std::find_if_not(at, text.end(), is_word_char);
       words.emplace(std::exchange(at, end), end);
     }
-  };
-  add(text_);
-  for (const auto& [path, content] : files_) {
-    if (content) add(content->view);
   }
   return words;
 }
 
 bool Includes::has_text(std::string_view part) const {
-  return contains(text_, part) || std::ranges::any_of(files_, [&](const auto& file) {
-           return file.second && contains(file.second->view, part);
-         });
+  return std::ranges::any_of(texts(), [&](std::string_view text) { return contains(text, part); });
 }
 
 }  // namespace ptxsig

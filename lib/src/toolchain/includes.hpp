@@ -31,6 +31,9 @@ class Includes {
   // The identifiers in the source and in its files, comments included.
   [[nodiscard]] std::unordered_set<std::string_view> words() const;
 
+  // That of the source, and of each file that is there.
+  [[nodiscard]] std::vector<std::string_view> texts() const;
+
   // Whether any of them has this text.
   [[nodiscard]] bool has_text(std::string_view part) const;
 

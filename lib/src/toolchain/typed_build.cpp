@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "formats/ptx/debug_sections.hpp"
-#include "formats/ptx/parse.hpp"
+#include "formats/ptx/reader.hpp"
 #include "support/file.hpp"
 #include "support/text.hpp"
 #include "toolchain/parameter_names.hpp"
@@ -54,8 +54,7 @@ TypedBuild read_build(std::string ptx, const CompileJob& job, const CompileOptio
     if (path.starts_with(folder)) path = (given.parent_path() / path.substr(folder.size())).string();
   }
   const dwarf::Tree tree(sections.views());
-  const bool is_for_arm = std::ranges::count(options.defines, unsigned_char_macro) != 0;
-  dwarf::TypeReader types(tree, {is_for_arm ? Host::linux_aarch64 : Host::linux_gnu}, Evidence::source);
+  dwarf::TypeReader types(tree, {host_of(options)}, Evidence::source);
   learn_from_probes(tree, types);
   DebugInfo info = read_debug_info(image, tree, types, sections.files);
   name_unused_parameters(info, job);
@@ -120,6 +119,10 @@ std::shared_ptr<const DebugSource> TypedBuild::debug_for(const Image& other) con
 CompileOptions for_host(CompileOptions options, Host host) {
   if (host == Host::linux_aarch64) options.defines.emplace_back(unsigned_char_macro);
   return options;
+}
+
+Host host_of(const CompileOptions& options) {
+  return std::ranges::count(options.defines, unsigned_char_macro) != 0 ? Host::linux_aarch64 : Host::linux_gnu;
 }
 
 TypedBuild build_types(CompileJob job, const CompileOptions& options, std::span<const std::string> type_names) {

@@ -21,6 +21,7 @@ struct TypedBuild {
 
 // With the macro by which that host's compiler would say that `char` is unsigned, which `build_types` follows too.
 CompileOptions for_host(CompileOptions options, Host host);
+Host host_of(const CompileOptions& options);
 
 // `type_names` are looked up at the end of the source. Throws where it does not compile.
 TypedBuild build_types(CompileJob job, const CompileOptions& options, std::span<const std::string> type_names = {});

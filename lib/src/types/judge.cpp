@@ -64,6 +64,7 @@ std::string_view to_string(Doubt doubt) noexcept {
     case Doubt::array_shape: return "an array has the same elements in another shape";
     case Doubt::flexible_array: return "only the kernel's struct ends in a flexible array";
     case Doubt::union_member: return "nothing shows which member of a union is in use";
+    case Doubt::empty_base: return "debug information does not show empty base classes";
     case Doubt::too_large: return "the types are too large or too deep to compare in full";
       // clang-format on
   }

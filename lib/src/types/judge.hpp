@@ -30,6 +30,7 @@ enum class Doubt : std::uint8_t {
   array_shape,
   flexible_array,
   union_member,
+  empty_base,
   too_large,
 };
 

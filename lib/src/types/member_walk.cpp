@@ -257,6 +257,14 @@ bool MemberWalk::is_proven_move(const Judge::LoneField& expected, const Judge::L
 
 // However the two sides are grouped, a tag or a template's instance is compared with its namesake at the same place.
 void MemberWalk::compare_labels() {
+  const auto may_hide_base_of = [](const Side& side, const Side& other) {
+    const auto is_tag = [](const Type* base) { return base->role == Role::empty_class && base->name.ends_with('>'); };
+    return side.whole.evidence == Evidence::debug &&
+           std::ranges::count_if(side.whole.bases, is_tag) < std::ranges::count_if(other.whole.bases, is_tag);
+  };
+  if (may_hide_base_of(kernel_, caller_) || may_hide_base_of(caller_, kernel_))
+    verdict_.add({.doubt = Doubt::empty_base});
+
   std::ranges::sort(caller_.labels, {}, &Run::place);
   for (const Run& expected : kernel_.labels) {
     const auto here = std::ranges::equal_range(caller_.labels, expected.place, {}, &Run::place);

@@ -7,7 +7,8 @@
 namespace ptxsig::command {
 
 int check(const Options& options) {
-  CheckReport result = ptxsig::check(load_files(options), options.request, options.launch);
+  CheckReport result =
+      ptxsig::check(load_files(options, load_options_for(options.request)), options.request, options.launch);
   std::string summary = "checked " + counted(result.checked, "kernel");
   if (!result.undeclared.empty()) summary += fmt::format(", {} with no declaration", result.undeclared.size());
   if (!options.request.callers.empty()) {

@@ -50,17 +50,29 @@ std::vector<Kernel> chosen_kernels(const Module& module, const Options& options)
                        fmt::format("none of the {} files has a kernel {}", modules.size(), backquoted(name)))});
 }
 
-}  // namespace
-
-int inspect(const Options& options) {
-  refuse_clashes(options);
-  const Inputs& inputs = load_files(options);
-  const std::span<const Module> modules = inputs.modules;
-  if (options.summary) {
-    print_summary(modules, options);
-    print_remarks(gaps_in(inputs));
-    return fine;
+// A listing is of the builds that serve the GPU. PTX is added for a kernel that was named, or whose symbol has no
+// types.
+LoadOptions images_to_list(const Options& options) {
+  LoadOptions load = load_options_for(options.request);
+  if (options.request.has_sources()) return load;
+  load.keeps_every_unit = false;
+  if (options.resources) {
+    load.needs_ptx = [](std::string_view /*symbol*/) { return false; };
+  } else if (options.request.kernel.empty()) {
+    load.needs_ptx = [](std::string_view symbol) { return !contains(symbol, "_Z"); };
   }
+  return load;
+}
+
+void remark_on_skipped_images(std::span<const Module> modules, Arch gpu) {
+  std::size_t count = 0;
+  for (const Module& module : modules) count += module.only_gpu() ? module.skipped_images().size() : 0;
+  if (count != 0)
+    print_remark(fmt::format("left out {} that {} does not load", counted(count, "image"), to_string(gpu)));
+}
+
+int list_kernels(const Inputs& inputs, const Options& options) {
+  const std::span<const Module> modules = inputs.modules;
   const bool chooses = !options.request.kernel.empty() || !options.match.empty();
   const std::optional<Source> source = read_sources(modules, options.request);
   std::vector<Listed> listing;
@@ -77,8 +89,10 @@ int inspect(const Options& options) {
       for (const Variable& variable : image.variables) static_cast<void>(listed.type_of({&image, &variable}));
     }
   }
-  if (chooses && std::ranges::all_of(listing, [](const Listed& listed) { return listed.kernels->empty(); }))
+  if (chooses && std::ranges::all_of(listing, [](const Listed& listed) { return listed.kernels->empty(); })) {
+    if (const std::optional<Inputs> whole = for_all_gpus(inputs)) return list_kernels(*whole, options);
     refuse_missing(modules, options);
+  }
   if (options.format == "json") {
     print_listing_json(listing, options);
   } else if (options.resources) {
@@ -87,8 +101,20 @@ int inspect(const Options& options) {
   } else {
     print_listing_text(listing, options);
   }
+  remark_on_skipped_images(modules, options.request.gpu);
   print_remarks(inputs.passed_over);
   if (source) print_remarks(chooses ? source->doubts() : source->coverage());
+  return fine;
+}
+
+}  // namespace
+
+int inspect(const Options& options) {
+  refuse_clashes(options);
+  if (!options.summary) return list_kernels(load_files(options, images_to_list(options)), options);
+  const Inputs& inputs = load_files(options);
+  print_summary(inputs.modules, options);
+  print_remarks(gaps_in(inputs));
   return fine;
 }
 

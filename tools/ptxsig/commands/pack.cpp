@@ -69,7 +69,7 @@ std::string json_of(const Arguments& arguments) {
 }  // namespace
 
 int pack(const Options& options) {
-  const Inputs& inputs = load_files(options);
+  const Inputs& inputs = load_files(options, load_options_for(options.request));
   if (inputs.modules.size() != 1) {
     throw Error(ErrorCode::usage, "the folder has several files of device code; name one", {options.files.front()});
   }

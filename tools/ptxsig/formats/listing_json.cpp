@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "formats/listing.hpp"
+#include "formats/params_cache.hpp"
 #include "formats/type_json.hpp"
 #include "ptxsig/json.hpp"
 #include "ptxsig/parallel.hpp"
@@ -71,7 +72,11 @@ class PieceWriter {
     json_.key("linkage").literal(to_string(piece.entry->linkage)).field("size", signature.size);
     write_bounds(json_, signature.bounds);
     write_resources(definition);
-    write_params(json_.key("params"), signature.params);
+    json_.key("params").raw(lists_.text_of(signature.params, [&](std::string& text) {
+      list_.restart();
+      write_params(list_, signature.params);
+      text = list_.text();
+    }));
     if (signature.convention != Convention::cuda) write_convention(signature, *piece.image);
     if (!signature.hidden_params.empty()) write_params(json_.key("hidden_params"), signature.hidden_params);
     if (!signature.size) {
@@ -86,14 +91,7 @@ class PieceWriter {
   }
 
   void write_resources(const Definition& definition) {
-    // Where they need a second reading of the image, it is one for all its kernels.
-    if (!definition.entry->resources.static_shared &&
-        std::exchange(measured_image_, definition.image) != definition.image)
-      measured_ = resources_of(*definition.image);
-    const Resources& resources =
-        definition.entry->resources.static_shared
-            ? definition.entry->resources
-            : measured_[static_cast<std::size_t>(definition.entry - definition.image->entries.data())];
+    const Resources& resources = definition.entry->resources;
     json_.field_if_set("tile", definition.entry->is_tile)
         .key("resources")
         .begin_object()
@@ -161,8 +159,8 @@ class PieceWriter {
   Arch gpu_;
   Host host_;
   JsonWriter json_;
-  const Image* measured_image_ = nullptr;
-  std::vector<Resources> measured_;
+  JsonWriter list_;
+  ParamsCache lists_;
   std::array<WrittenType, 251> hosts_;
 };
 

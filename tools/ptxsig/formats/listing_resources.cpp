@@ -43,8 +43,6 @@ std::uint64_t rank_of(const Row& row, SortKey key) {
   return amount ? UINT32_MAX - *amount : UINT64_MAX;
 }
 
-std::string cell(std::optional<std::uint32_t> number) { return number ? std::to_string(*number) : "?"; }
-
 }  // namespace
 
 void print_resources(std::span<const Listed> listing, const Options& options) {
@@ -58,7 +56,7 @@ void print_resources(std::span<const Listed> listing, const Options& options) {
           listed.kernels ? (*listed.kernels)[i].definitions() : listed.module->definitions_at(i);
       const std::string name = source_name(definitions.front().entry->symbol);
       for (const Definition& build : builds_to_show(definitions, gpu))
-        by_kernel[i].push_back({name, build.image, resources_of(build), largest_block(build, gpu)});
+        by_kernel[i].push_back({name, build.image, build.entry->resources, largest_block(build, gpu)});
     });
     for (std::vector<Row>& own : by_kernel) {
       if (own.empty()) ++unserved;
@@ -71,8 +69,8 @@ void print_resources(std::span<const Listed> listing, const Options& options) {
 
   Table table{">registers", ">shared", ">local", ">stack", ">block", "code", "file", "kernel"};
   for (const auto& [name, image, resources, block] : rows) {
-    table << cell(resources.registers) << cell(resources.static_shared) << cell(resources.local)
-          << cell(resources.stack) << cell(block);
+    for (const auto& amount : {resources.registers, resources.static_shared, resources.local, resources.stack, block})
+      table.number_or(amount, "?");
     table << image->code_name()
           << (listing.size() > 1 && image->unit.zip_member.empty() ? image->source : image->unit.zip_member) << name;
   }

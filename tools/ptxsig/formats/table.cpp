@@ -1,8 +1,6 @@
 #include "formats/table.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
+#include <charconv>
 
 #include "ptxsig/text.hpp"
 #include "terminal.hpp"
@@ -10,46 +8,58 @@
 namespace ptxsig::command {
 
 Table::Table(std::initializer_list<std::string_view> headings) {
-  for (std::string_view heading : headings) {
+  for (const std::string_view heading : headings) {
     const bool is_right_aligned = heading.starts_with('>');
-    heading.remove_prefix(is_right_aligned ? 1 : 0);
-    columns_.push_back({heading.size(), is_right_aligned});
-    ends_.push_back(cells_.append(heading).size());
+    columns_.push_back({heading.size() - (is_right_aligned ? 1 : 0), is_right_aligned});
   }
+  for (const std::string_view heading : headings) literal(heading.substr(heading.starts_with('>') ? 1 : 0));
+  clear();
 }
 
-Table& Table::operator<<(std::string_view cell) {
-  Column& column = columns_[ends_.size() % columns_.size()];
-  is_plain(cell) ? cells_.append(cell) : cells_.append(printable(cell));
-  column.width = std::max(column.width, cells_.size() - ends_.back());
-  column.is_used = column.is_used || !cell.empty();
-  ends_.push_back(cells_.size());
-  return *this;
+void Table::clear() {
+  bounds_.resize(columns_.size() + 1);
+  for (Column& column : columns_) column.widest_cell = 0;
+}
+
+Table& Table::operator<<(std::string_view cell) { return is_plain(cell) ? literal(cell) : literal(printable(cell)); }
+
+Table& Table::operator<<(std::uint64_t number) {
+  constexpr std::size_t most_digits = 20;
+  char* const out = room(most_digits);
+  return end_cell(static_cast<std::size_t>(std::to_chars(out, out + most_digits, number).ptr - out));
+}
+
+// All of a row but its last cell.
+void Table::append_padded_cells(std::string& text, std::size_t first, std::size_t width) const {
+  text.append(width, ' ');
+  char* out = text.data() + text.size() - width;
+  for (std::size_t i = 0; i + 1 < columns_.size(); ++i) {
+    const Column& column = columns_[i];
+    if (column.widest_cell == 0) continue;
+    const std::string_view own = cell(first + i);
+    std::ranges::copy(own, out + (column.is_right_aligned ? column.width() - own.size() : 2));
+    out += column.width();
+  }
 }
 
 void Table::append_to(std::string& text, std::size_t width) const {
   constexpr std::size_t least_for_last = 32;
-  std::string row;
-  for (std::size_t i = 0, start = 0; i < ends_.size(); start = ends_[i++]) {
-    const std::string_view cell = std::string_view(cells_).substr(start, ends_[i] - start);
-    const Column& column = columns_[i % columns_.size()];
-    const bool is_heading = i < columns_.size();
-    if (&column != &columns_.back()) {
-      if (!column.is_used) continue;
-      const std::size_t padding = column.width - cell.size();
-      row.append(2 + (column.is_right_aligned ? padding : 0), ' ')
-          .append(cell)
-          .append(column.is_right_aligned ? 0 : padding, ' ');
-      continue;
-    }
-    if (column.is_used && !cell.empty()) {
-      const std::size_t room = std::max(width - std::min(width, row.size() + 2), least_for_last);
-      const std::string shown = width == 0 ? std::string(cell) : elided(cell, room);
-      row.append("  ").append(is_heading ? shown : styled(shown, Style::type));
-    }
-    row.erase(row.find_last_not_of(' ') + 1);
-    (is_heading ? text.append(styled(row, Style::dim)) : text.append(row)).push_back('\n');
-    row.clear();
+  std::size_t padded = 0;
+  for (std::size_t i = 0; i + 1 < columns_.size(); ++i) padded += columns_[i].width();
+  const std::size_t room = width != 0 ? std::max(width - std::min(width, padded + 2), least_for_last) : SIZE_MAX;
+
+  for (std::size_t first = 0; first + columns_.size() < bounds_.size(); first += columns_.size()) {
+    const bool is_heading = first == 0;
+    if (is_heading) start_style(text, Style::dim);
+    const std::size_t start = text.size();
+    append_padded_cells(text, first, padded);
+    const std::string_view last = columns_.back().widest_cell != 0 ? cell(first + columns_.size() - 1) : "";
+    if (!last.empty()) text += "  ";
+    if (!last.empty() && !is_heading) start_style(text, Style::type);
+    text += last.size() <= room ? last : std::string_view(elided(last, room));
+    while (text.size() > start && text.back() == ' ') text.pop_back();
+    if (!last.empty() || is_heading) end_style(text);
+    text += '\n';
   }
 }
 

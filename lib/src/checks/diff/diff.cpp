@@ -13,6 +13,7 @@ namespace ptxsig {
 namespace {
 
 Snapshot snapshot_in(const std::string& folder, const Inputs& inputs, const Request& request) {
+  if (const std::optional<Inputs> whole = for_all_gpus(inputs)) return snapshot_in(folder, *whole, request);
   const std::optional<Source> source = read_sources(inputs.modules, request);
   if (!source) return {Contract::of(inputs.modules, folder), gaps_in(inputs)};
   Snapshot result{Contract::of(inputs.modules, folder, *source), gaps_in(inputs)};

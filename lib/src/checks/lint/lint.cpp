@@ -116,7 +116,8 @@ Finding kernel_finding(Rule rule, const Definition& definition, std::string caus
   return finding;
 }
 
-Findings lint(std::span<const Module> modules, const LintOptions& options) {
+Findings lint(std::span<const Module> given, const LintOptions& options) {
+  const std::vector<Module> modules = with_all_images(given);
   Findings findings;
   lint_options(options, findings);
   lint_images(modules, options, findings);

@@ -1,6 +1,5 @@
 #include "checks/lint/lint.hpp"
 #include "formats/gpus.hpp"
-#include "ptxsig/resources.hpp"
 #include "support/text.hpp"
 
 // What ptxas would refuse, as far as that shows without it.
@@ -34,12 +33,11 @@ void lint_static_shared(const Image& image, Findings& findings) {
   const Gpu* gpu = find_gpu(image.target);
   if (gpu == nullptr && image.target.suffix == 'a') return;
   const std::uint32_t limit = image.target.suffix == 'a' ? gpu->most_shared_kib * 1024 : default_shared_bytes;
-  const std::vector<Resources> resources = resources_of(image);
-  for (std::size_t i = 0; i < resources.size(); ++i) {
-    const std::uint32_t size = resources[i].static_shared.value_or(0);
+  for (const Entry& entry : image.entries) {
+    const std::uint32_t size = entry.resources.static_shared.value_or(0);
     if (size <= limit) continue;
     findings.push_back(
-        kernel_finding(Rule::ptx_invalid, {&image, &image.entries[i]},
+        kernel_finding(Rule::ptx_invalid, {&image, &entry},
                        fmt::format("it has {} bytes of static shared memory, and the limit is {}", size, limit),
                        "make the large arrays dynamic"));
   }

@@ -3,6 +3,7 @@
 
 #include "checks/lock/data.hpp"
 #include "ptxsig/parallel.hpp"
+#include "signature/builds.hpp"
 #include "signature/definitions.hpp"
 #include "signature/layout.hpp"
 #include "signature/state.hpp"
@@ -202,11 +203,11 @@ bool KernelContract::has_source_evidence() const noexcept {
 }
 
 Contract Contract::of(std::span<const Module> modules, const std::string& folder, const Refiner& refine) {
-  return Contract(data_of(modules, folder, refine, nullptr));
+  return Contract(data_of(with_all_images(modules), folder, refine, nullptr));
 }
 
 Contract Contract::of(std::span<const Module> modules, const std::string& folder, const Source& source) {
-  return Contract(data_of(modules, folder, {}, &source));
+  return Contract(data_of(with_all_images(modules), folder, {}, &source));
 }
 
 }  // namespace ptxsig

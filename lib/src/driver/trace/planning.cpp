@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 
+#include "formats/param_lists.hpp"
 #include "formats/ptx/launch_needs.hpp"
 #include "formats/ptx/uses.hpp"
 #include "signature/definitions.hpp"
@@ -103,11 +104,13 @@ Kernel described_by_driver(const FunctionMessage& function) {
   Entry& entry = image.entries.emplace_back();
   entry.symbol = function.symbol;
   entry.resources.static_shared = 0;
+  std::vector<DeclaredParam> params;
   for (const Slot& slot : function.slots) {
-    DeclaredParam& param = entry.params.emplace_back();
+    DeclaredParam& param = params.emplace_back();
     param.offset = slot.offset;
     param.size = slot.size;
   }
+  entry.params = shared_list_of(params);
   return Module(state).kernel_at(0).on(function.gpu);
 }
 

@@ -81,9 +81,6 @@ void list_host_file(std::string_view bytes, Unit unit, std::vector<PackedImage>&
   }
   unit.is_relocatable = false;
   for (const std::string_view data : sections.constants) list_embedded_code(data, unit, images);
-  // Beside fatbins, a library may keep hundreds of megabytes of tables, and of cubins that it completes before it loads
-  // them.
-  if (!sections.fatbins.empty()) return;
   for (const std::string_view data : sections.other_data) list_embedded_code(data, unit, images);
 }
 

@@ -8,6 +8,7 @@
 #include "formats/binary/read.hpp"
 #include "formats/binary/stubs.hpp"
 #include "formats/debug_info.hpp"
+#include "formats/param_lists.hpp"
 #include "ptxsig/limits.hpp"
 
 namespace ptxsig::binary {
@@ -18,7 +19,6 @@ enum class Attribute : std::uint8_t {
   max_threads = 0x05,
   externs = 0x0f,
   reqntid = 0x10,
-
   min_stack_size = 0x12,
   kparam_info = 0x17,
   maxreg_count = 0x1b,
@@ -62,44 +62,61 @@ Dim3 read_extent(std::string_view value) {
   return {at(0), at(4), at(8)};
 }
 
-void add_param(Entry& entry, std::string_view value, bool is_wide_form) {
+struct ParamRecord {
+  std::uint16_t ordinal;
+  std::uint16_t offset;
+  std::uint32_t size;
+};
+
+ParamRecord read_param(std::string_view value, bool is_wide_form) {
   const auto ordinal = read<std::uint16_t>(value, 4, "a parameter");
   const auto packed = read<std::uint32_t>(value, 8, "a parameter");
   if (ordinal >= limits::parameter_count) {
     throw Error(ErrorCode::limit,
                 fmt::format("a parameter has the number {}; the limit is {}", ordinal, limits::parameter_count));
   }
-  DeclaredParam& param = entry.params.emplace_back();
-  param.position = ordinal;
-  param.size = is_wide_form ? packed & 0xffffU : packed >> 18U;
-  param.offset = read<std::uint16_t>(value, 6, "a parameter");
+  return {ordinal, read<std::uint16_t>(value, 6, "a parameter"), is_wide_form ? packed & 0xffffU : packed >> 18U};
 }
 
-void put_params_in_order(Entry& entry) {
-  std::ranges::reverse(entry.params);  // As ptxas writes them, this is all that it takes.
-  if (!std::ranges::is_sorted(entry.params, {}, &DeclaredParam::position)) {
-    std::ranges::sort(entry.params, {}, &DeclaredParam::position);
-  }
-  std::uint32_t end = 0;
-  for (std::size_t i = 0; i < entry.params.size(); ++i) {
-    DeclaredParam& param = entry.params[i];
-    if (param.size == 0) param.offset = end;  // A texture reference takes no space.
-    if (param.position != i || param.offset < end) {
-      throw Error(ErrorCode::syntax, fmt::format("damaged: parameter {} of {} is missing or overlaps another", i + 1,
-                                                 backquoted(entry.symbol)));
+// Puts one kernel's records in order after another's, in the same memory.
+class ParamCollector {
+ public:
+  void add(ParamRecord record) { records_.push_back(record); }
+
+  OwnedSpan<DeclaredParam> take(std::string_view symbol) {
+    std::ranges::reverse(records_);  // As ptxas writes them, this is all that it takes.
+    if (!std::ranges::is_sorted(records_, {}, &ParamRecord::ordinal))
+      std::ranges::sort(records_, {}, &ParamRecord::ordinal);
+    if (params_.size() < records_.size()) params_.resize(records_.size());
+    std::uint32_t end = 0;
+    for (std::size_t i = 0; i < records_.size(); ++i) {
+      const auto [ordinal, offset, size] = records_[i];
+      params_[i].size = size;
+      params_[i].offset = size != 0 ? offset : end;  // A texture reference takes no space.
+      if (ordinal != i || params_[i].offset < end) {
+        throw Error(ErrorCode::syntax, fmt::format("damaged: parameter {} of {} is missing or overlaps another", i + 1,
+                                                   backquoted(symbol)));
+      }
+      end = params_[i].offset + size;
     }
-    end = param.offset + param.size;
+    const std::span<const DeclaredParam> params = std::span(params_).first(records_.size());
+    records_.clear();
+    return shared_list_of(params);
   }
-}
+
+ private:
+  std::vector<ParamRecord> records_;
+  std::vector<DeclaredParam> params_;
+};
 
 // Returns the numbers of the symbols that the kernel calls outside the cubin.
-std::string_view read_attributes(std::string_view records, Entry& entry, Image& image) {
+std::string_view read_attributes(std::string_view records, Entry& entry, Image& image, ParamCollector& params) {
   std::string_view externs;
   for_each_record(records, [&](std::uint8_t attribute, std::string_view value) {
     switch (static_cast<Attribute>(attribute)) {
       case Attribute::kparam_info:
       case Attribute::kparam_info_v2:
-        add_param(entry, value, static_cast<Attribute>(attribute) == Attribute::kparam_info_v2);
+        params.add(read_param(value, static_cast<Attribute>(attribute) == Attribute::kparam_info_v2));
         break;
       case Attribute::externs:
         externs = value;
@@ -140,7 +157,7 @@ std::string_view read_attributes(std::string_view records, Entry& entry, Image& 
         break;
     }
   });
-  put_params_in_order(entry);
+  entry.params = params.take(entry.symbol);
   if (entry.is_tile) entry.bounds.required_threads = Dim3();
   return externs;
 }
@@ -219,6 +236,7 @@ class CubinReader {
     symbols_ = elf_.symbols();
     resources_.resize(symbols_.size());
     for (const Section& section : elf_.sections()) note_section(section);
+    image_.entries.reserve(by_kernel_.size());
     for (const Symbol& symbol : symbols_) add_symbol(symbol);
     return std::move(image_);
   }
@@ -275,7 +293,7 @@ class CubinReader {
     Entry& entry = image_.entries.emplace_back();
     entry.symbol = symbol.name;
     entry.linkage = linkage_of(symbol);
-    const std::string_view externs = read_attributes(elf_.content(*own.mapped().info), entry, image_);
+    const std::string_view externs = read_attributes(elf_.content(*own.mapped().info), entry, image_, params_);
     entry.resources = resources_[static_cast<std::size_t>(&symbol - symbols_.data())];
     entry.resources.static_shared = static_shared_in(own.mapped().shared);
     entry.resources.local = size_of(own.mapped().local);
@@ -320,6 +338,7 @@ class CubinReader {
   std::vector<Symbol> symbols_;
   std::vector<Resources> resources_;  // By symbol.
   std::unordered_map<std::string_view, KernelSections> by_kernel_;
+  ParamCollector params_;
   Image image_;
 };
 

@@ -3,11 +3,11 @@
 #include <elf.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "formats/binary/fatbin.hpp"
 #include "formats/binary/read.hpp"
 #include "formats/ptx/parse.hpp"
+#include "formats/ptx/skipper.hpp"
 
 namespace ptxsig::binary {
 namespace {
@@ -19,8 +19,9 @@ constexpr std::size_t nowhere = std::string_view::npos;
 // string_view's own stops at each first byte, which is slow among so much.
 std::size_t find_in(std::string_view data, std::string_view part, std::size_t from) {
   if (from >= data.size()) return nowhere;
-  const void* found = memmem(data.data() + from, data.size() - from, part.data(), part.size());
-  return found != nullptr ? static_cast<std::size_t>(static_cast<const char*>(found) - data.data()) : nowhere;
+  const char* const last = data.data() + data.size();
+  const char* const found = ptx::find_text(data.data() + from, last, part);
+  return found != last ? static_cast<std::size_t>(found - data.data()) : nowhere;
 }
 
 std::size_t find_ptx(std::string_view data, std::size_t from) {

@@ -6,6 +6,7 @@
 
 #include "formats/binary/read.hpp"
 #include "ptxsig/limits.hpp"
+#include "support/large_memory.hpp"
 
 namespace ptxsig::binary {
 namespace {
@@ -94,7 +95,7 @@ Bytes inflated(const ZipMember& member) {
   if (!inflater) throw std::bad_alloc();
   constexpr std::uint64_t best_ratio = 1032;  // That deflate can reach.
   if (member.size / best_ratio > member.stored.size()) return {};
-  const std::shared_ptr<char[]> memory = std::make_unique_for_overwrite<char[]>(member.size);
+  const std::shared_ptr<char[]> memory = large_memory(member.size);
   const libdeflate_result result = libdeflate_deflate_decompress(
       inflater.get(), member.stored.data(), member.stored.size(), memory.get(), member.size, nullptr);
   return result == LIBDEFLATE_SUCCESS ? Bytes{{memory.get(), member.size}, memory} : Bytes{};

@@ -9,6 +9,7 @@
 
 #include "formats/arch.hpp"
 #include "formats/debug_info.hpp"
+#include "formats/param_lists.hpp"
 #include "formats/ptx/scan.hpp"
 #include "ptxsig/limits.hpp"
 #include "support/syntax_fault.hpp"
@@ -18,6 +19,8 @@ namespace ptxsig::ptx {
 namespace {
 
 using enum PtxClass;
+
+constexpr Version first_with_parameter_lists{1, 4};
 
 constexpr auto param_types = std::to_array<PtxType>({
     {".u64", unsigned_int, 8}, {".u32", unsigned_int, 4}, {".b8", bits, 1},           {".f32", floating, 4},
@@ -79,10 +82,41 @@ std::uint64_t count_elements(std::string_view initialiser) {
   return commas + 1;
 }
 
+template <class T>
+void move_to_end(std::vector<T>& to, std::vector<T>& from) {
+  to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
+}
+
 }  // namespace
+
+Builder Builder::for_piece(std::string_view text) {
+  Builder builder(text);
+  builder.images_.emplace_back().version = first_with_parameter_lists;
+  return builder;
+}
+
+void Builder::append(Builder&& piece) {
+  Image& open = images_.back();
+  Image& rest = piece.images_.front();
+  move_to_end(open.entries, rest.entries);
+  move_to_end(open.variables, rest.variables);
+  move_to_end(open.functions, rest.functions);
+  move_to_end(open.declared_functions, rest.declared_functions);
+  open.target = std::max(open.target, rest.target);
+  if (rest.address_size != 0) open.address_size = rest.address_size;
+  open.extent.end = rest.extent.end;
+
+  const std::size_t first = images_.size() - 1;
+  std::move(piece.images_.begin() + 1, piece.images_.end(), std::back_inserter(images_));
+  debug_directives_.resize(images_.size());
+  for (std::size_t i = 0; i < piece.debug_directives_.size(); ++i)
+    move_to_end(debug_directives_[first + i], piece.debug_directives_[i]);
+  shared_in_bodies_.merge(piece.shared_in_bodies_);
+}
 
 // A listing has the builds of one unit in a row, so the next unit starts where a target comes up again.
 std::vector<Image> Builder::finish() && {
+  end_image(text_.size());
   std::vector<Arch> targets;
   std::uint32_t unit = 0;
   for (Image& image : images_) {
@@ -92,6 +126,7 @@ std::vector<Image> Builder::finish() && {
     }
     targets.push_back(image.target);
     image.unit.number = unit;
+    add_static_shared(image, text_, shared_in_bodies_);
   }
   for (std::size_t i = 0; i < debug_directives_.size(); ++i) {
     const auto has_types = [&](Extent part) {
@@ -105,7 +140,7 @@ std::vector<Image> Builder::finish() && {
 
 bool Builder::declares_params_in_body() const {
   const Image& current = images_.back();
-  if (current.version) return current.version < Version{1, 4};
+  if (current.version) return current.version < first_with_parameter_lists;
   return current.target && current.target.number < 20;
 }
 
@@ -121,9 +156,13 @@ Extent Builder::extent_of(std::string_view match) const noexcept {
 Image& Builder::image(std::string_view match) {
   if (images_.empty()) {
     const std::size_t line_start = text_.rfind('\n', position_of(match)) + 1;
-    images_.emplace_back().extent = {line_start, text_.size()};
+    images_.emplace_back().extent.begin = line_start;
   }
   return images_.back();
+}
+
+void Builder::end_image(std::uint64_t position) {
+  if (!images_.empty() && images_.back().extent.end == 0) images_.back().extent.end = position;
 }
 
 void Builder::set_symbol(std::string_view match) {
@@ -143,11 +182,10 @@ void Builder::version_number(std::string_view match) {
 }
 
 void Builder::version(std::string_view match) {
-  if (!images_.empty() && !image_ended_) images_.back().extent.end = position_of(match);
+  end_image(position_of(match));
   Image& next = images_.emplace_back();
   next.version = next_version_;
-  next.extent = {position_of(match), text_.size()};
-  image_ended_ = false;
+  next.extent.begin = position_of(match);
 }
 
 void Builder::target_word(std::string_view match) {
@@ -174,11 +212,7 @@ void Builder::unknown_directive(std::string_view match) {
   debug_directives_.back().push_back(extent_of(match));
 }
 
-void Builder::between_modules(std::string_view match) {
-  if (images_.empty() || image_ended_) return;
-  images_.back().extent.end = position_of(match);
-  image_ended_ = true;
-}
+void Builder::between_modules(std::string_view match) { end_image(position_of(match)); }
 
 void Builder::statement(std::string_view match) {
   // A file that was cut inside ".visible .entry" would otherwise end in a harmless unknown directive.
@@ -187,6 +221,7 @@ void Builder::statement(std::string_view match) {
     const auto is_cut = [&](std::string_view word) { return last_word.size() > 1 && word.starts_with(last_word); };
     if (is_cut(".entry") || is_cut(".visible") || is_cut(".weak")) refuse_cut(last_word);
   }
+  is_closed_ = match.starts_with('.') && (match.ends_with('}') || match.ends_with(';'));
   linkage_ = Linkage::internal;
   typed_ = {};
 }
@@ -255,7 +290,8 @@ void Builder::param(std::string_view match) {
   const std::uint32_t element = std::uint32_t{typed_.type.size} * typed_.lanes;
   typed_.size = element * std::max(typed_.array_length, 1U);
   typed_.align = element == 0 ? 1 : std::max(typed_.align, element);
-  typed_.position = position_of(match);
+  // Nothing points at the others, and without a position their lists can be shared.
+  if (typed_.type.type_class == handle || typed_.points_to >= Space::shared) typed_.position = position_of(match);
   param_bytes_ += std::uint64_t{typed_.size} + typed_.align - 1;
   if (param_bytes_ > limits::parameter_bytes || params_.size() == limits::parameter_count) {
     throw SyntaxFault{match.data(),
@@ -315,11 +351,18 @@ void Builder::refuse_duplicate_names() {
   throw SyntaxFault{twice[1].data(), fmt::format("the parameter {} is declared twice", backquoted(*twice))};
 }
 
+// Now, while the body is in the processor's cache.
+void Builder::note_shared_variables(std::string_view body) {
+  std::vector<Variable> variables = shared_variables_in(body);
+  if (!variables.empty()) shared_in_bodies_.emplace(position_of(body), std::move(variables));
+}
+
 void Builder::entry_body(std::string_view match) {
+  note_shared_variables(match);
   refuse_duplicate_names();
   image(match).entries.push_back({
       .symbol = std::string(symbol_),
-      .params = {std::make_move_iterator(params_.begin()), std::make_move_iterator(params_.end())},
+      .params = shared_list_of(params_),
       .bounds = bounds_,
       .position = position_of(symbol_),
       .body = extent_of(match),
@@ -335,6 +378,7 @@ void Builder::func_name(std::string_view match) {
 }
 
 void Builder::func_body(std::string_view match) {
+  note_shared_variables(match);
   image(match).declared_functions.pop_back();
   image(match).functions.push_back({extent_of(symbol_), extent_of(match), linkage_});
 }

@@ -3,6 +3,7 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/ptx/static_shared.hpp"
 #include "ptxsig/image.hpp"
 
 namespace ptxsig::ptx {
@@ -11,6 +12,21 @@ namespace ptxsig::ptx {
 class Builder {
  public:
   explicit Builder(std::string_view text) : text_(text) {}
+
+  // For a piece from the middle of the text, which is taken to be of PTX 1.4 or later.
+  static Builder for_piece(std::string_view text);
+
+  // The same text, which has moved or grown.
+  void set_text(std::string_view text) noexcept { text_ = text; }
+
+  // Whether what has been read would be the same, whatever followed.
+  [[nodiscard]] bool is_between_statements() const noexcept { return is_closed_ && !images_.empty(); }
+
+  [[nodiscard]] std::size_t entry_count() const noexcept { return images_.empty() ? 0 : images_.back().entries.size(); }
+  void reserve_entries(std::size_t count) { images_.back().entries.reserve(count); }
+
+  // Takes over what was built from the piece that follows.
+  void append(Builder&& piece);
 
   [[nodiscard]] std::vector<Image> finish() &&;
   [[nodiscard]] std::string_view symbol() const noexcept { return symbol_; }
@@ -63,11 +79,14 @@ class Builder {
   void set_symbol(std::string_view match);
   void scale_variable(std::uint64_t factor, std::string_view match);
   void refuse_duplicate_names();
+  void note_shared_variables(std::string_view body);
+  void end_image(std::uint64_t position);
 
   std::string_view text_;
-  std::vector<Image> images_;
+  std::vector<Image> images_;                          // The last one's extent ends at 0 while it is open.
   std::vector<std::vector<Extent>> debug_directives_;  // For each image, up to the last that has any.
-  bool image_ended_ = false;
+  SharedInBodies shared_in_bodies_;
+  bool is_closed_ = false;
   std::size_t own_end_ = 0;
   Version next_version_;
 

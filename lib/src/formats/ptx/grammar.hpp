@@ -126,7 +126,8 @@ struct unlinked : sor<entry, func, variable> {};
 struct linked : sor<unlinked, unknown_directive> {};
 struct declaration : if_then_else<plus<token<linkage>>, must<linked>, unlinked> {};
 struct statement : sor<declaration, version, target, address_size, unknown_directive, line_marker, between_modules> {};
-struct file : seq<gap, opt<before_first_module>, until<eof, required<statement>>> {};
+struct statements : seq<gap, until<eof, required<statement>>> {};
+struct file : seq<gap, opt<before_first_module>, statements> {};
 
 // A module among a program's other strings ends with the last statement that is surely its own.
 struct module_start : seq<directive<".version">, token<version_number>, directive<".target">, sor<exactly<"sm_">, exactly<"compute_">>, digit> {};

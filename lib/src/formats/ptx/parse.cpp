@@ -2,8 +2,6 @@
 
 #include "formats/ptx/builder.hpp"
 #include "formats/ptx/messages.hpp"
-#include "formats/ptx/static_shared.hpp"
-#include "support/lines.hpp"
 
 namespace ptxsig::ptx {
 namespace {
@@ -56,6 +54,12 @@ struct Action<grammar::own_statement> : call<&Builder::own_statement> {};
 
 }  // namespace
 
+void parse_file(std::string_view text, Builder& builder) { run_grammar<grammar::file, Action>(text, builder); }
+
+void parse_statements(std::string_view text, Builder& builder) {
+  run_grammar<grammar::statements, Action>(text, builder);
+}
+
 std::vector<Variable> parse_variables(std::string_view declaration) try {
   Builder builder(declaration);
   run_grammar<grammar::variable, Action>(declaration, builder);
@@ -77,26 +81,6 @@ std::optional<std::size_t> module_length(std::string_view text) try {
   return builder.end_of_own_statements();
 } catch (const SyntaxFault&) {
   return std::nullopt;
-}
-
-std::vector<Image> parse(std::string_view bytes, const std::string& name) {
-  const std::string_view text = utf8_text(bytes, name);
-  Builder builder(bytes);
-  try {
-    run_grammar<grammar::file, Action>(text, builder);
-  } catch (const SyntaxFault& fault) {
-    throw error_at(name, text, fault);
-  }
-  std::vector<Image> images = std::move(builder).finish();
-  if (images.empty()) {
-    const bool is_source = contains(text, "__global__");
-    throw Error(ErrorCode::syntax,
-                is_source ? "this is CUDA source, not PTX; a file whose name ends in .cu is compiled first"
-                          : "no CUDA code: this is not PTX, a cubin, a fatbin, an object, a program or an archive",
-                {name});
-  }
-  for (Image& image : images) add_static_shared(image, bytes);
-  return images;
 }
 
 }  // namespace ptxsig::ptx

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -8,8 +7,11 @@
 
 namespace ptxsig::ptx {
 
-// One image for each module in the text; never none. The caller fills in where they came from.
-std::vector<Image> parse(std::string_view bytes, const std::string& name);
+class Builder;
+
+// These throw a SyntaxFault. One takes the text from its start, and the other from the start of any statement.
+void parse_file(std::string_view text, Builder& builder);
+void parse_statements(std::string_view text, Builder& builder);
 
 // Those of one declaration; none where it is no such thing.
 std::vector<Variable> parse_variables(std::string_view declaration);

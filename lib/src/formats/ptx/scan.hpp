@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+
 #include "ptxsig/text.hpp"
 
 // Plain scanners for what a grammar would read slowly. Each takes the text from `first` to `last`
@@ -7,8 +10,13 @@
 namespace ptxsig::ptx {
 
 inline const char* scan_word(const char* first, const char* last) {
-  const char* end = first;
-  while (end != last && is_word_char(*end)) ++end;
+  // Symbols run to thousands of characters, and a table has no branches to guess wrongly.
+  static constexpr auto is_in_word = [] {
+    std::array<bool, 256> table{};
+    for (std::size_t c = 0; c < table.size(); ++c) table[c] = is_word_char(static_cast<char>(c));
+    return table;
+  }();
+  const char* const end = std::find_if(first, last, [](char c) { return !is_in_word[static_cast<unsigned char>(c)]; });
   return end != first ? end : nullptr;
 }
 

@@ -164,21 +164,39 @@ HWY_INLINE Stop follow_all(const char*& at, const char* last, Progress& progress
   return nullptr;
 }
 
-[[maybe_unused]] const char* find_shared(const char* first, const char* last) {
+// Vectors find where the first and the last byte are right, which leaves few places to compare.
+[[maybe_unused]] const char* find(const char* first, const char* last, std::string_view text, bool starts_word) {
   const hn::CappedTag<std::uint8_t, width> tag;
   const auto lanes = static_cast<std::ptrdiff_t>(hn::Lanes(tag));
+  const auto size = std::ssize(text);
   const auto load = [&](const char* at) HWY_ATTR { return hn::LoadU(tag, reinterpret_cast<const std::uint8_t*>(at)); };
-  for (const char* at = first; last - at > 2; ++at) {
-    for (; last - at > lanes + 2; at += lanes) {
-      const auto starts = hn::And(hn::Eq(load(at), hn::Set(tag, '.')), hn::Eq(load(at + 2), hn::Set(tag, 'h')));
-      // In `ld.shared`, the commonest by far, a small letter comes before.
-      const auto follows_letter = hn::Lt(hn::Sub(load(at - 1), hn::Set(tag, 'a')), hn::Set(tag, 26));
-      const auto found = hn::AndNot(follows_letter, starts);
-      if (hn::AllFalse(tag, found)) continue;
-      at += hn::FindFirstTrue(tag, found);
-      break;
+  const auto front = hn::Set(tag, static_cast<std::uint8_t>(text.front()));
+  const auto back = hn::Set(tag, static_cast<std::uint8_t>(text.back()));
+  const auto candidates = [&](const char* at)
+                              HWY_ATTR { return hn::And(hn::Eq(load(at), front), hn::Eq(load(at + size - 1), back)); };
+  const auto has_candidates = [&](const char* at) HWY_ATTR {
+    return !hn::AllFalse(tag, hn::Or(hn::Or(candidates(at), candidates(at + lanes)),
+                                     hn::Or(candidates(at + 2 * lanes), candidates(at + 3 * lanes))));
+  };
+  const auto is_at = [&](const char* at) {
+    return *at == text.front() && !(starts_word && is_word_char(at[-1])) && std::string_view(at, text.size()) == text;
+  };
+
+  const char* at = first;
+  for (; last - at >= 4 * lanes + size; at += 4 * lanes) {
+    if (HWY_LIKELY(!has_candidates(at))) continue;
+    for (const char* part = at; part != at + 4 * lanes; part += lanes) {
+      Bits bits = 0;
+      hn::StoreMaskBits(tag, candidates(part), reinterpret_cast<std::uint8_t*>(&bits));
+      for (; bits != 0; bits &= bits - 1) {
+        if (is_at(part + std::countr_zero(bits))) return part + std::countr_zero(bits);
+      }
     }
-    if (at[0] == '.' && at[1] == 's' && at[2] == 'h' && !is_word_char(at[-1])) return at;
+  }
+  for (; last - at >= size; ++at) {
+    at = static_cast<const char*>(std::memchr(at, text.front(), static_cast<std::size_t>(last - at - size + 1)));
+    if (at == nullptr) break;
+    if (is_at(at)) return at;
   }
   return last;
 }
@@ -198,28 +216,39 @@ std::vector<Skipper> available_skippers() {
   [[maybe_unused]] const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
 #if HWY_TARGETS & HWY_AVX3
   if (has_avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")) {
-    skippers.push_back({"AVX-512", N_AVX3::skip, N_AVX3::find_shared});
+    skippers.push_back({"AVX-512", N_AVX3::skip, N_AVX3::find});
   }
 #endif
 #if HWY_TARGETS & HWY_AVX2
-  if (has_avx2) skippers.push_back({"AVX2", N_AVX2::skip, N_AVX2::find_shared});
+  if (has_avx2) skippers.push_back({"AVX2", N_AVX2::skip, N_AVX2::find});
 #endif
 #if HWY_TARGETS & HWY_SSSE3
-  if (__builtin_cpu_supports("ssse3")) skippers.push_back({"SSSE3", N_SSSE3::skip, N_SSSE3::find_shared});
+  if (__builtin_cpu_supports("ssse3")) skippers.push_back({"SSSE3", N_SSSE3::skip, N_SSSE3::find});
 #endif
 #endif
-  skippers.push_back({"baseline", HWY_STATIC_DISPATCH(skip), HWY_STATIC_DISPATCH(find_shared)});
+  skippers.push_back({"baseline", HWY_STATIC_DISPATCH(skip), HWY_STATIC_DISPATCH(find)});
   return skippers;
 }
 
-const char* skip_block(const char* first, const char* last) {
-  static const auto best = available_skippers().front().skip;
-  return first != last && *first == '{' ? best(first, last) : nullptr;
+namespace {
+
+const Skipper& best_skipper() {
+  static const Skipper best = available_skippers().front();
+  return best;
 }
 
-const char* find_shared_keyword(const char* first, const char* last) {
-  static const auto best = available_skippers().front().find_shared;
-  return best(first, last);
+}  // namespace
+
+const char* skip_block(const char* first, const char* last) {
+  return first != last && *first == '{' ? best_skipper().skip(first, last) : nullptr;
+}
+
+const char* find_text(const char* first, const char* last, std::string_view text) {
+  return best_skipper().find(first, last, text, false);
+}
+
+const char* find_word_start(const char* first, const char* last, std::string_view text) {
+  return best_skipper().find(first, last, text, true);
 }
 
 }  // namespace ptxsig::ptx

@@ -1,50 +1,28 @@
 #include "formats/ptx/static_shared.hpp"
 
-#include <map>
-#include <variant>
+#include <algorithm>
+#include <utility>
 
+#include "formats/ptx/bodies.hpp"
+#include "formats/ptx/name_finder.hpp"
 #include "formats/ptx/parse.hpp"
 #include "formats/ptx/skipper.hpp"
+#include "ptxsig/limits.hpp"
+#include "support/syntax_fault.hpp"
+#include "support/text.hpp"
 
 namespace ptxsig::ptx {
 namespace {
 
-bool is_static_shared(const Variable& variable) { return variable.space == Space::shared && variable.size != 0; }
-
-// ptxas puts variables one after the other, each at its alignment.
-class Placement {
- public:
-  void add(const Variable& variable) {
-    end_ = aligned(variable.align) + std::min<std::uint64_t>(variable.size, UINT32_MAX);
-  }
-
-  void add_those_in(std::string_view body) {
-    const char* const last = body.data() + body.size();
-    const char* read = body.data();  // All before this has been read, comments and strings as such.
-    char before = 0;
-    for (const char* at = find_shared_keyword(read + 1, last); at != last;
-         at = find_shared_keyword(std::max(at + 1, read), last)) {
-      while (read < at) {
-        const char* const end = past_comment_or_string(read, last);
-        if (end == nullptr && *read > ' ') before = *read;
-        read = end != nullptr ? end : read + 1;
-      }
-      if (read != at || !contains("{};:", {&before, 1})) continue;
-      read = std::find(at, last, ';');
-      for (const Variable& variable : parse_variables({at, read + (read != last ? 1 : 0)})) add(variable);
-    }
-  }
-
-  [[nodiscard]] std::uint32_t size(std::uint32_t align) const {
-    return static_cast<std::uint32_t>(std::min<std::uint64_t>(aligned(align), UINT32_MAX));
-  }
-
- private:
-  [[nodiscard]] std::uint64_t aligned(std::uint64_t align) const {
-    return align > 1 ? (end_ + align - 1) / align * align : end_;
-  }
-
-  std::uint64_t end_ = 0;
+// A variable of the module, a function or a kernel: what may bring shared memory with it.
+struct Holder {
+  std::string_view name;
+  Linkage linkage;
+  std::uint64_t position;
+  std::span<const Variable> variables;
+  std::vector<std::size_t> uses{};  // Other holders.
+  bool leads_to_any = !variables.empty();
+  const Entry* last_reached_by = nullptr;
 };
 
 // Dynamic shared memory starts where the static ends, in every kernel of a module that has any.
@@ -57,48 +35,124 @@ std::uint32_t final_align_of(const Image& image) {
   return align;
 }
 
-std::uint32_t declared_in(std::string_view text, Extent body, std::uint32_t align) {
-  Placement placement;
-  placement.add_those_in(text.substr(body.begin, body.end - body.begin));
-  return placement.size(align);
+// ptxas puts variables one after the other, each at its alignment. What other modules can see comes first, and then all
+// goes by its place in the text.
+std::uint32_t size_of(std::span<const Holder*> holders, std::uint32_t final_align) {
+  std::ranges::sort(holders, {}, [](const Holder* holder) {
+    return std::pair(holder->linkage == Linkage::internal, holder->position);
+  });
+  std::uint64_t end = 0;
+  const auto aligned = [&](std::uint64_t align) { return align > 1 ? (end + align - 1) / align * align : end; };
+  for (const Holder* holder : holders) {
+    for (const Variable& variable : holder->variables)
+      end = aligned(variable.align) + std::min<std::uint64_t>(variable.size, UINT32_MAX);
+  }
+  return static_cast<std::uint32_t>(std::min<std::uint64_t>(aligned(final_align), UINT32_MAX));
 }
+
+class StaticShared {
+ public:
+  StaticShared(const Image& image, std::string_view text, const SharedInBodies& in_bodies)
+      : text_(text), in_bodies_(in_bodies), final_align_(final_align_of(image)) {
+    for (const DeviceFunction& function : image.functions)
+      holders_.push_back({text_of(function.symbol), function.linkage, function.body.begin, declared_in(function.body)});
+    for (const Variable& variable : image.variables) {
+      if (variable.space == Space::shared && variable.size != 0)
+        holders_.push_back({variable.symbol, variable.linkage, variable.position, {&variable, 1}});
+    }
+    if (std::ranges::none_of(holders_, &Holder::leads_to_any)) return;
+    follow_calls(image.functions);
+    for (std::size_t i = 0; i < holders_.size(); ++i) {
+      if (holders_[i].leads_to_any) finder_.add(holders_[i].name, i);
+    }
+  }
+
+  std::uint32_t of(const Entry& entry) {
+    const Holder own{entry.symbol, entry.linkage, entry.body.begin, declared_in(entry.body),
+                     finder_.used_in(text_of(entry.body))};
+    reached_.assign(1, &own);
+    for (std::size_t i = 0; i < reached_.size(); ++i) {
+      calls_ += reached_[i]->uses.size();
+      for (const std::size_t used : reached_[i]->uses) {
+        if (std::exchange(holders_[used].last_reached_by, &entry) != &entry) reached_.push_back(&holders_[used]);
+      }
+    }
+    if (calls_ > limits::calls_to_shared_memory) {
+      throw SyntaxFault{text_.data() + entry.position,
+                        fmt::format("the kernels are past the limit of {} calls that lead to shared memory",
+                                    limits::calls_to_shared_memory),
+                        true};
+    }
+    std::erase_if(reached_, [](const Holder* holder) { return holder->variables.empty(); });
+    return size_of(reached_, final_align_);
+  }
+
+ private:
+  [[nodiscard]] std::string_view text_of(Extent extent) const {
+    return text_.substr(extent.begin, extent.end - extent.begin);
+  }
+
+  [[nodiscard]] std::span<const Variable> declared_in(Extent body) const {
+    const auto found = in_bodies_.find(body.begin);
+    return found != in_bodies_.end() ? std::span(found->second) : std::span<const Variable>();
+  }
+
+  // Leaves each function with those of its uses that lead to shared memory.
+  void follow_calls(std::span<const DeviceFunction> functions) {
+    NameFinder all;
+    std::vector<std::size_t> pending;
+    for (std::size_t i = 0; i < holders_.size(); ++i) {
+      all.add(holders_[i].name, i);
+      if (holders_[i].leads_to_any) pending.push_back(i);
+    }
+    std::vector<std::vector<std::size_t>> users(holders_.size());
+    for (std::size_t i = 0; i < functions.size(); ++i) {
+      for (const std::size_t used : all.used_in(text_of(functions[i].body))) users[used].push_back(i);
+    }
+    while (!pending.empty()) {
+      const std::size_t used = pending.back();
+      pending.pop_back();
+      for (const std::size_t user : users[used]) {
+        holders_[user].uses.push_back(used);
+        if (!std::exchange(holders_[user].leads_to_any, true)) pending.push_back(user);
+      }
+    }
+  }
+
+  std::string_view text_;
+  const SharedInBodies& in_bodies_;
+  std::uint32_t final_align_;
+  std::vector<Holder> holders_;  // The functions come first.
+  NameFinder finder_;            // Of those that lead to any.
+  std::vector<const Holder*> reached_;
+  std::uint64_t calls_ = 0;
+};
 
 }  // namespace
 
-void add_static_shared(Image& image, std::string_view text) {
-  const auto declares_any = [&](const DeviceFunction& function) { return declared_in(text, function.body, 1) != 0; };
-  if (std::ranges::any_of(image.variables, is_static_shared) || std::ranges::any_of(image.functions, declares_any))
-    return;
-  const std::uint32_t align = final_align_of(image);
-  for (Entry& entry : image.entries) entry.resources.static_shared = declared_in(text, entry.body, align);
+std::vector<Variable> shared_variables_in(std::string_view body) {
+  constexpr std::string_view keyword = ".shared";
+  std::vector<Variable> variables;
+  const char* const last = body.data() + body.size();
+  const char* read = body.data();  // All before this has been read, comments and strings as such.
+  char before = 0;
+  for (const char* at = find_word_start(read + 1, last, keyword); at != last;
+       at = find_word_start(std::max(at + 1, read), last, keyword)) {
+    while (read < at) {
+      const char* const end = past_comment_or_string(read, last);
+      if (end == nullptr && *read > ' ') before = *read;
+      read = end != nullptr ? end : read + 1;
+    }
+    if (read != at || !contains("{};:", {&before, 1})) continue;
+    read = std::find(at, last, ';');
+    std::ranges::move(parse_variables({at, read + (read != last ? 1 : 0)}), std::back_inserter(variables));
+  }
+  return variables;
 }
 
-StaticShared::StaticShared(const Image& image) : bodies_(image), final_align_(final_align_of(image)) {
-  for (const Variable& variable : image.variables) {
-    if (is_static_shared(variable)) module_variables_.emplace(variable.symbol, &variable);
-  }
-}
-
-std::uint32_t StaticShared::of(const Entry& entry) const {
-  // What other modules can see comes first, and then all goes by its place in the text.
-  std::map<std::pair<bool, std::uint64_t>, std::variant<const Variable*, Extent>> in_order;
-  const auto add = [&](Linkage linkage, std::uint64_t position, auto part) {
-    in_order.try_emplace({linkage == Linkage::internal, position}, part);
-  };
-  const auto note_variable = [&](std::string_view name) {
-    const auto found = name.front() != '%' ? module_variables_.find(name) : module_variables_.end();
-    if (found != module_variables_.end()) add(found->second->linkage, found->second->position, found->second);
-  };
-  add(entry.linkage, entry.body.begin, entry.body);
-  for (const DeviceFunction* function : bodies_.for_each_reached_name(entry, note_variable))
-    add(function->linkage, function->body.begin, function->body);
-
-  Placement placement;
-  for (const auto& [place, part] : in_order) {
-    if (const auto* variable = std::get_if<const Variable*>(&part)) placement.add(**variable);
-    if (const auto* body = std::get_if<Extent>(&part)) placement.add_those_in(bodies_.text_of(*body));
-  }
-  return placement.size(final_align_);
+void add_static_shared(Image& image, std::string_view text, const SharedInBodies& in_bodies) {
+  StaticShared shared(image, text, in_bodies);
+  for (Entry& entry : image.entries) entry.resources.static_shared = shared.of(entry);
 }
 
 }  // namespace ptxsig::ptx

@@ -1,24 +1,20 @@
 #pragma once
 
-#include "formats/ptx/bodies.hpp"
+#include <unordered_map>
+#include <vector>
+
+#include "ptxsig/image.hpp"
 
 // How much static shared memory ptxas gives a kernel.
 namespace ptxsig::ptx {
 
-// Sets it in each entry where that is quick: where only kernels' own bodies declare any.
-void add_static_shared(Image& image, std::string_view text);
+// The shared variables that a body declares.
+std::vector<Variable> shared_variables_in(std::string_view body);
 
-// For the kernels of one image.
-class StaticShared {
- public:
-  explicit StaticShared(const Image& image);
+// Those of each body that has any, by where it begins.
+using SharedInBodies = std::unordered_map<std::uint64_t, std::vector<Variable>>;
 
-  [[nodiscard]] std::uint32_t of(const Entry& entry) const;
-
- private:
-  Bodies bodies_;
-  std::unordered_map<std::string_view, const Variable*> module_variables_;
-  std::uint32_t final_align_;
-};
+// Sets it in each entry. Throws a SyntaxFault past the limit on calls.
+void add_static_shared(Image& image, std::string_view text, const SharedInBodies& in_bodies);
 
 }  // namespace ptxsig::ptx

@@ -12,6 +12,7 @@
 #include "support/file.hpp"
 #include "support/lines.hpp"
 #include "support/text.hpp"
+#include "toolchain/blind_spots.hpp"
 #include "toolchain/flags.hpp"
 #include "toolchain/includes.hpp"
 #include "toolchain/typed_build.hpp"
@@ -176,6 +177,9 @@ class Reader {
       for (Declaration& function : reading_.functions) function.is_required = false;
     }
     append(notes_, doubts_about(source_.listed, source_.includes, reading_));
+    append(notes_, doubts_about_host(reading_.path, source_.includes, options_.host));
+    if (reading_.compile && !ChosenCompiler::require(options_.compile).is_nvcc())
+      append(notes_, doubts_about_nvrtc(reading_.path, source_.includes));
     all.files.push_back(std::move(reading_));
     if (host_reading_) all.files.push_back(std::move(*host_reading_));
     for (Finding& note : notes_) {

@@ -10,7 +10,7 @@
 #include <csignal>
 
 #include "support/file.hpp"
-#include "support/posix/writing.hpp"
+#include "support/posix/transfer.hpp"
 #include "support/process.hpp"
 
 namespace ptxsig {

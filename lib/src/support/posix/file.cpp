@@ -13,8 +13,10 @@
 
 #include "ptxsig/error.hpp"
 #include "ptxsig/limits.hpp"
+#include "support/large_memory.hpp"
 #include "support/posix/mapped_file.hpp"
-#include "support/posix/writing.hpp"
+#include "support/posix/spool.hpp"
+#include "support/posix/transfer.hpp"
 #include "support/text.hpp"
 
 namespace ptxsig {
@@ -27,50 +29,31 @@ struct Free {
   void operator()(char* memory) const noexcept { std::free(memory); }
 };
 
-// realloc grows a large block by remapping it, where a std::string would copy and clear.
-Bytes read_into_memory(int descriptor, const std::string& name, std::size_t capacity, bool is_regular = false) {
-  const std::size_t regular_size = is_regular ? capacity - 1 : 0;
-  std::unique_ptr<char, Free> memory;
-  std::size_t size = 0;
-  for (;; capacity = std::min<std::size_t>(capacity * 2, limits::stream_bytes + 1)) {
-    char* grown = static_cast<char*>(std::realloc(memory.get(), capacity));
-    if (grown == nullptr) throw std::bad_alloc();
-    [[maybe_unused]] const char* const moved_by_realloc = memory.release();
-    memory.reset(grown);
-    while (size < capacity) {
-      const ssize_t got = ::read(descriptor, grown + size, capacity - size);
-      if (got < 0 && errno != EINTR) throw_system_error("read", name);
-      if (got > 0) size += static_cast<std::size_t>(got);
-      // A file that leaves its spare byte unused is at its end, which saves asking again.
-      if (got == 0 || (got > 0 && size == regular_size))
-        return {{grown, size}, std::shared_ptr<char>(std::move(memory))};
-    }
-    if (size > limits::stream_bytes) {
-      throw Error(ErrorCode::limit,
-                  fmt::format("the stream is longer than the limit of {} bytes; pass a file", limits::stream_bytes),
-                  {name});
-    }
-  }
+// Empty where the file has grown.
+std::optional<Bytes> read_known_size(int descriptor, std::size_t size, const std::string& name) {
+  const std::shared_ptr<char[]> memory = large_memory(size + 1);
+  // A read that leaves the spare byte unused is at the end, which saves asking again.
+  const ssize_t first = ::read(descriptor, memory.get(), size + 1);
+  std::size_t got = first > 0 ? static_cast<std::size_t>(first) : 0;
+  if (got != size || first < 0) got += read_up_to(descriptor, memory.get() + got, size + 1 - got, name);
+  return got <= size ? std::optional(Bytes{{memory.get(), got}, memory}) : std::nullopt;
 }
 
-struct stat status_of(int descriptor, const std::string& name) {
-  struct stat status{};
-  if (::fstat(descriptor, &status) != 0) throw_system_error("read", name);
-  return status;
-}
-
-FileContent open_descriptor(int descriptor, const std::string& name, bool may_map) {
+FileContent open_descriptor(int descriptor, const std::string& name, bool may_map, const OnGrowth& on_growth) {
   const struct stat status = status_of(descriptor, name);
-  if (!S_ISREG(status.st_mode)) return {read_stream(descriptor, name)};
   const auto size = static_cast<std::size_t>(status.st_size);
-  if (may_map && size >= smallest_mapped && ::lseek(descriptor, 0, SEEK_CUR) == 0) {
-    const auto mapping = std::make_shared<const MappedFile>(descriptor, status, name);
-    return {{mapping->bytes(), mapping}, mapping};
+  // The files of /proc say that they are empty.
+  if (!S_ISREG(status.st_mode) || size == 0) {
+    constexpr int pipe_bytes = 1 << 20;
+    ::fcntl(descriptor, F_SETPIPE_SZ, pipe_bytes);  // Fewer wake-ups; harmless where it is no pipe.
+    return on_growth ? read_spooled(descriptor, name, on_growth) : FileContent{read_stream(descriptor, name)};
   }
-  Bytes copy = read_into_memory(descriptor, name, size + 1, true);
-  const bool is_whole = size < smallest_mapped && copy.view.size() == size;  // One read took it all.
-  if (!is_whole && was_written(status, status_of(descriptor, name))) refuse_changed_file(name);
-  return {std::move(copy)};
+  if (may_map && size >= smallest_mapped && ::lseek(descriptor, 0, SEEK_CUR) == 0)
+    return map_file(descriptor, status, name);
+  std::optional<Bytes> copy = read_known_size(descriptor, size, name);
+  const bool took_one_read = copy && size < smallest_mapped && copy->view.size() == size;
+  if (!copy || (!took_one_read && was_written(status, status_of(descriptor, name)))) refuse_changed_file(name);
+  return {std::move(*copy)};
 }
 
 void write_all(int descriptor, std::string_view bytes, const std::string& name) {
@@ -93,17 +76,29 @@ void FileContent::require_unchanged() const {
 
 std::string display_name(const std::string& path) { return path == "-" ? "<stdin>" : path; }
 
-FileContent open_file(const std::string& path, bool may_map) {
-  if (path == "-") return open_descriptor(STDIN_FILENO, display_name(path), may_map);
+FileContent open_file(const std::string& path, bool may_map, const OnGrowth& on_growth) {
+  if (path == "-") return open_descriptor(STDIN_FILENO, display_name(path), may_map, on_growth);
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (file.get() < 0) throw_system_error("open", path);
-  return open_descriptor(file.get(), path, may_map);
+  return open_descriptor(file.get(), path, may_map, on_growth);
 }
 
+// realloc grows a large block by remapping it, where a std::string would copy and clear.
 Bytes read_stream(int descriptor, const std::string& name) {
-  constexpr int pipe_bytes = 1 << 20;
-  ::fcntl(descriptor, F_SETPIPE_SZ, pipe_bytes);  // Fewer wake-ups; harmless where it is no pipe.
-  return read_into_memory(descriptor, name, smallest_mapped);
+  std::unique_ptr<char, Free> memory;
+  std::size_t size = 0;
+  for (std::size_t capacity = smallest_mapped; size <= limits::stream_bytes;
+       capacity = std::min<std::size_t>(capacity * 2, limits::stream_bytes + 1)) {
+    char* grown = static_cast<char*>(std::realloc(memory.get(), capacity));
+    if (grown == nullptr) throw std::bad_alloc();
+    [[maybe_unused]] const char* const moved_by_realloc = memory.release();
+    memory.reset(grown);
+    size += read_up_to(descriptor, grown + size, capacity - size, name);
+    if (size < capacity) return {{grown, size}, std::shared_ptr<char>(std::move(memory))};
+  }
+  throw Error(ErrorCode::limit,
+              fmt::format("the stream is longer than the limit of {} bytes; pass a file", limits::stream_bytes),
+              {name});
 }
 
 Bytes owned_bytes(std::string bytes) {

@@ -7,7 +7,6 @@
 #include <mutex>
 
 #include "ptxsig/error.hpp"
-#include "support/file.hpp"
 
 namespace ptxsig {
 namespace {
@@ -109,6 +108,17 @@ void MappedFile::require_unchanged() const {
 
 void MappedFile::release_pages() const noexcept {
   ::madvise(const_cast<char*>(bytes_.data()), bytes_.size(), MADV_DONTNEED);
+}
+
+FileContent map_file(int descriptor, const struct stat& status, const std::string& name) {
+  const auto mapping = std::make_shared<const MappedFile>(descriptor, status, name);
+  return {{mapping->bytes(), mapping}, mapping};
+}
+
+struct stat status_of(int descriptor, const std::string& name) {
+  struct stat status{};
+  if (::fstat(descriptor, &status) != 0) throw_system_error("read", name);
+  return status;
 }
 
 bool was_written(const struct stat& before, const struct stat& after) noexcept {

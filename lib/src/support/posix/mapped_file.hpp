@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "support/file.hpp"
+
 namespace ptxsig {
 
 // A file in memory without a copy. Where the file shrinks, its lost pages read as zeros instead of raising SIGBUS, so
@@ -29,6 +31,10 @@ class MappedFile {
   std::string_view bytes_;
   std::atomic<bool> has_lost_pages_{false};
 };
+
+FileContent map_file(int descriptor, const struct stat& status, const std::string& name);
+
+struct stat status_of(int descriptor, const std::string& name);
 
 // Whether a file was written between two looks at it.
 bool was_written(const struct stat& before, const struct stat& after) noexcept;

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace ptxsig::ptx {
+
+// Finds a few known names in bodies, much faster than going through all their words.
+class NameFinder {
+ public:
+  void add(std::string_view name, std::size_t number);
+
+  // The numbers of those that the body uses outside comments and strings, each once. It starts with its brace.
+  [[nodiscard]] std::vector<std::size_t> used_in(std::string_view body) const;
+
+ private:
+  std::unordered_map<std::string_view, std::size_t> numbers_;
+  std::vector<std::string_view> prefixes_;  // For each first letter, what all the names that have it start with.
+};
+
+}  // namespace ptxsig::ptx

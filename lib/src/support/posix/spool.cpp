@@ -1,0 +1,48 @@
+#include "support/posix/spool.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+
+#include "support/large_memory.hpp"
+#include "support/posix/mapped_file.hpp"
+#include "support/posix/transfer.hpp"
+#include "support/process.hpp"
+
+namespace ptxsig {
+namespace {
+
+constexpr std::size_t step = std::size_t{1} << 20;
+constexpr std::size_t most_in_memory = 256 * step;
+
+// A container may have nowhere to write, and then memory has to do.
+int open_spool() {
+  const std::string chosen = environment("TMPDIR");
+  const int file = ::open(chosen.empty() ? "/tmp" : chosen.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+  return file >= 0 ? file : ::memfd_create("ptxsig", MFD_CLOEXEC);
+}
+
+}  // namespace
+
+FileContent read_spooled(int descriptor, const std::string& name, const OnGrowth& on_growth) {
+  std::shared_ptr<char[]> memory = large_memory(most_in_memory);
+  for (std::size_t size = 0; size < most_in_memory;) {
+    const std::size_t got = read_up_to(descriptor, memory.get() + size, step, name);
+    size += got;
+    if (got < step) return {{{memory.get(), size}, memory}};
+    on_growth({memory.get(), size});
+  }
+
+  const Descriptor spool(open_spool());
+  FileContent content;
+  for (std::size_t got = most_in_memory; got != 0; got = read_up_to(descriptor, memory.get(), step, name)) {
+    if (spool.get() < 0 || !try_write_all(spool.get(), {memory.get(), got}))
+      throw_system_error("keep the stream in a temporary file", name);
+    if (got == most_in_memory) memory = large_memory(step);
+    content = {};  // Its pages go with it.
+    content = map_file(spool.get(), status_of(spool.get(), name), name);
+    on_growth(content.bytes.view);
+  }
+  return content;
+}
+
+}  // namespace ptxsig
