@@ -130,8 +130,9 @@ void Tracer::forget(Handle handle) {
   const std::scoped_lock lock(mutex_);
   for (const Handle gone : code_.unload(handle))
     functions_.erase(functions_.lower_bound({gone, 0}), functions_.upper_bound({gone, UINT32_MAX}));
-  // Any of these may have been its own.
-  std::erase_if(functions_, [](const auto& each) { return !each.second->has_code; });
+  // Any of these may belong to the handle.
+  for (const auto& key : without_code_) functions_.erase(key);
+  without_code_.clear();
 }
 
 // Null where the driver will refuse the handle.
@@ -149,7 +150,7 @@ std::shared_ptr<Tracer::Function> Tracer::function_of(const LaunchCall& call, co
   if (message.symbol.empty()) return nullptr;
   message.codes = code_.codes_of(call.function);
   const auto function = std::make_shared<Function>();
-  function->has_code = !message.codes.empty();
+  if (message.codes.empty()) without_code_.push_back(key);
   const std::string answer = connection_.ask(Topic::function, std::move(message));
   std::string_view rest = answer;
   function->plan = decode<Plan>(rest);

@@ -30,7 +30,8 @@ class Tracer {
 
   void forget_addresses() noexcept { addresses_.forget_all(); }
 
-  // Also for a handle that is new: a context that ends frees those of its modules with no call.
+  // Call it for a new handle too: destroying a context frees its modules with no callback, and their handles are
+  // reused.
   void forget(Handle handle);
 
   template <class Change>
@@ -42,7 +43,6 @@ class Tracer {
  private:
   struct Function {
     Plan plan;
-    bool has_code = false;
     std::atomic<bool> has_been_read{false};  // Some launch's arguments lay where the program said.
   };
 
@@ -55,6 +55,7 @@ class Tracer {
   LoadedCode code_;
   // A library's kernel is launched in several contexts, whose GPUs may lay it out differently.
   std::map<std::pair<Handle, std::uint32_t>, std::shared_ptr<Function>> functions_;
+  std::vector<std::pair<Handle, std::uint32_t>> without_code_;  // Those whose code was never seen.
 };
 
 }  // namespace ptxsig::tracing

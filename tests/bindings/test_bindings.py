@@ -168,3 +168,7 @@ def test_a_keyword_names_no_package(language, name):
     assert "no name for a package" in ptxsig(
         "bindings", CORPUS / "basics.ptx", "--lang", language, "--package", name, code=2
     )
+
+
+def test_another_languages_keyword_names_a_package():
+    assert "package internal" in ptxsig("bindings", CORPUS / "basics.ptx", "--lang", "go", "--package", "internal")

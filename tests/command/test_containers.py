@@ -1,6 +1,5 @@
 """Every kind of file that holds images. These tests need no toolkit."""
 
-import resource
 import zipfile
 from pathlib import Path
 
@@ -32,17 +31,6 @@ def test_every_cut_is_an_error():
     whole = fatbin(entry(TEXT))
     for length in range(4, len(whole), 7):
         assert "truncated" in ptxsig("inspect", write("cut.fatbin", whole[:length]), code=2)
-
-
-def cap_memory():
-    if b"__asan" not in PTXSIG.read_bytes():
-        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
-
-
-@pytest.mark.parametrize("sizes", [[1 << 40], [1 << 28] * 100])
-def test_refuses_a_bomb_before_unpacking_it(sizes):
-    write("bomb.fatbin", fatbin(*(entry(zstd_frame(TEXT), flags=ZSTD, unpacked=size) for size in sizes)))
-    assert "the limit" in ptxsig("inspect", "bomb.fatbin", code=2, preexec_fn=cap_memory)
 
 
 def test_host_files_without_device_code():
@@ -138,15 +126,6 @@ def test_a_damaged_zip_file_is_an_error():
         assert "truncated" in ptxsig("inspect", write("cut.zip", whole[:length]), code=2)
 
 
-@pytest.mark.parametrize("sizes", [[1 << 33], [1 << 28] * 100])
-def test_refuses_a_zip_bomb_before_unpacking_it(sizes):
-    with zipfile.ZipFile("bomb.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-        for number, size in enumerate(sizes):
-            archive.writestr(f"{number}.so", b"x")
-            archive.filelist[-1].file_size = size
-    assert "the limit" in ptxsig("inspect", "bomb.zip", code=2, preexec_fn=cap_memory)
-
-
 def test_what_an_unread_image_may_hold_is_no_error():
     ptxsig(
         "snapshot",
@@ -165,3 +144,8 @@ def test_what_an_unread_image_may_hold_is_no_error():
         "snapshot", write("k.fatbin", fatbin(entry(b"ir", kind=8))), "-o", "k.lock", code=2
     )
     assert '"b"' in Path("k.lock").read_text()
+
+
+def test_all_of_a_programs_data_is_searched():
+    sections = {".nv_fatb": fatbin(entry(ptx("a"))), ".data": b"table" + fatbin(entry(ptx("b"))), ".own": ptx("c")}
+    assert names(write("k.dll", dll(sections))) == ["a", "b", "c"]

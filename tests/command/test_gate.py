@@ -183,3 +183,10 @@ def test_snapshot_keeps_a_link_and_its_permissions(lock):
     ptxsig("snapshot", write_ptx("k.ptx", NEW), "-o", "link.lock")
     assert (Path("link.lock").is_symlink(), lock.stat().st_mode & 0o777) == (True, 0o640)
     assert verdicts("diff", lock, "k.ptx") == []
+
+
+def test_a_lock_is_written_through_a_link_to_nothing():
+    Path("link.lock").symlink_to("real.lock")
+    ptxsig("snapshot", CORPUS / "tma.ptx", "-o", "link.lock")
+    assert Path("link.lock").is_symlink()
+    assert "load_tile" in Path("real.lock").read_text()

@@ -28,6 +28,24 @@ TEST_F(Driver, IsTrustedOnAGpuThatTheTableLacks) {
             repeated("00", 16) + "07" + repeated("00", 63) + "01");
 }
 
+TEST_F(Driver, LoadsTheRightBuildOfAFileThatWasReadForAnotherGpu) {
+  const auto image = [](std::uint16_t gpu, const std::string& kernel) {
+    std::string text = fmt::format(".version 8.7\n.target sm_{}\n.address_size 64\n.entry {}() {{}}\n", gpu, kernel);
+    // An entry's kind, sizes and architecture, as tests/containers.py has them.
+    const std::array<std::uint32_t, 16> fields{0x1010001, 64, static_cast<std::uint32_t>(text.size()), 0, 0, 0, 0, gpu};
+    return std::string(reinterpret_cast<const char*>(fields.data()), sizeof fields) + text;
+  };
+  const std::string images = image(80, "k") + image(90, "k");
+  const std::array<std::uint32_t, 4> start{0xba55ed50, 0x100001, static_cast<std::uint32_t>(images.size())};
+  const std::string fatbin = std::string(reinterpret_cast<const char*>(start.data()), sizeof start) + images;
+  const Module module = Module::parse(fatbin, "k.fatbin", {.gpu = {80}, .needs_ptx = [](auto) { return false; }});
+  ASSERT_THAT(module.architectures(), ElementsAre("compute_80"));
+
+  fake_driver.gpu = 90;
+  EXPECT_THAT(LoadedModule::load(module).function(module.kernel("k")).kernel().architectures(),
+              ::testing::Contains("compute_90"));
+}
+
 // Offsets are ptxas's, from corpus/expected.json.
 TEST_F(Driver, GetsTheBytesOfEachWayToLaunch) {
   const Module module = corpus("basics.ptx");

@@ -2,6 +2,7 @@
 #include <fstream>
 
 #include "support/file.hpp"
+#include "support/folders.hpp"
 #include "support/testing.hpp"
 
 // What stays valid, and for how long. The sanitizers' build is what gives these their teeth.

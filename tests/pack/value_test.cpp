@@ -31,6 +31,7 @@ TEST(Value, ConvertsByValue) {
       {"int", "nan", "refused"},
       {"int", "{1}", "refused"},
       {"int", "010", "malformed"},
+      {"int", "+010", "malformed"},
       {"int", "1,5", "malformed"},
       {"int", "", "malformed"},
       {"unsigned", "-1", "refused"},

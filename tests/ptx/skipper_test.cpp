@@ -41,4 +41,18 @@ TEST(Skipper, SeesACommentStartAtEveryOffset) {
   }
 }
 
+TEST(Skipper, FindsTextAtEveryOffset) {
+  for (std::size_t padding = 1; padding < 600; ++padding) {
+    const std::string text = repeated(" ld.shared", padding / 10) + std::string(1 + padding % 10, ' ') + ".shared" +
+                             std::string(padding % 300, '.');
+    const char* const first = text.data() + 1;
+    const char* const last = text.data() + text.size();
+    for (const ptx::Skipper& skipper : ptx::available_skippers()) {
+      EXPECT_EQ(skipper.find(first, last, ".shared", false), text.data() + text.find(".shared")) << padding;
+      EXPECT_EQ(skipper.find(first, last, ".shared", true), text.data() + text.rfind(".shared")) << padding;
+      EXPECT_EQ(skipper.find(first, last, ".shored", false), last) << padding;
+    }
+  }
+}
+
 }  // namespace ptxsig::test

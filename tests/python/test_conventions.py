@@ -56,6 +56,15 @@ def test_a_numba_array_of_records_takes_no_numbers():
         f.pack(InterfaceArray("<f8", shape=(2,)))
 
 
+def test_a_numba_array_of_records_has_the_size_that_the_kernel_steps_by():
+    body = "{ ld.param.u64 %rd1, [p4]; mov.u32 %r1, %tid.x; mul.wide.s32 %rd2, %r1, 12; add.s64 %rd3, %rd1, %rd2;"
+    body += "ld.u8 %rs1, [%rd3]; }"
+    f = ptxsig.load(numba_ptx("5ArrayI6RecordILi457EELi1E1C7mutable9unalignedE", *["u64"] * 7).replace("{}", body))["f"]
+    assert len(f.pack(InterfaceArray("|V12", shape=(2,)))) == 56
+    with pytest.raises(ptxsig.MismatchError, match="records of 16 bytes, where the kernel steps by 12"):
+        f.pack(InterfaceArray("|V16", shape=(2,)))
+
+
 def test_numbas_tuples_and_complex_numbers():
     f = ptxsig.load(numba_ptx("9complex648UniTupleIsLi2EE", "f32", "f32", "u16", "u16"))["f"]
     assert f.pack(1 + 2j, (3, 4)) == f.pack(1, 2, 3, 4) == struct.pack("2f2h", 1, 2, 3, 4)

@@ -158,6 +158,7 @@ def test_values_that_would_give_other_bytes_than_they_show():
     module = ptxsig.load(text + " .entry _Z1dd(.param .f64 a) {}")
     swapped = collections.namedtuple("Swapped", "y x")(y=1, x=2)
     assert module["k"].pack(swapped) == struct.pack("<2f", 2, 1)
+    assert module["k"].pack(collections.namedtuple("Other", "a b")(1, 2)) == struct.pack("<2f", 1, 2)
     assert module["k"].pack(memoryview(np.arange(2, dtype="i4"))) == struct.pack("<2f", 0, 1)
     for name, value in (
         ("d", np.ma.masked),

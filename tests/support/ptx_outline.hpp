@@ -13,7 +13,9 @@ inline std::string outline_of(const Image& image) {
   std::string text = fmt::format("image {}-{} {} {} {} unit {} debug {}\n", image.extent.begin, image.extent.end,
                                  to_string(image.version), to_string(image.target), image.address_size,
                                  image.unit.number, image.debug != nullptr);
-  const auto spell = [](const DeclaredParam& param) { return to_string(param, param.align) + param.name; };
+  const auto spell = [](const DeclaredParam& param) {
+    return to_string(param, param.align) + param.name + std::to_string(param.distance);
+  };
   for (const Entry& entry : image.entries) {
     text += fmt::format("{} {} at {}, to {} ({}) shared {}\n", to_string(entry.linkage), entry.symbol, entry.position,
                         entry.body.end, joined(entry.params, ", ", spell), entry.resources.static_shared.value_or(1));
@@ -35,7 +37,7 @@ inline std::string outline_of_ptx(std::string_view text, std::size_t piece_size,
     reader.advance(std::string(text.substr(0, size)));  // A copy, as a stream's bytes move.
   return joined(std::move(reader).finish(text), "", outline_of);
 } catch (const Error& error) {
-  return fmt::format("line {}: {}", error.location().line, error.what());
+  return error.what();
 }
 
 }  // namespace ptxsig::test

@@ -1,5 +1,6 @@
 """Types from the compiler: a file's own debug information, and a `.cu` file as its own source."""
 
+import platform
 import shutil
 from pathlib import Path
 
@@ -239,3 +240,25 @@ def test_damaged_debug_information_is_no_evidence():
     head, section = ptx.split(".debug_info")
     write("k.ptx", f"{head}.debug_info{section.replace('.b32', '.b16', 3)}")
     assert described(kernels("k.ptx")[0]) == [(None, None), (None, None)]
+
+
+def test_an_empty_base_that_cannot_be_seen_is_a_note():
+    source = "struct Row; struct Col; template <class> struct Tag {}; struct Tile : Tag<%s> { int n; };"
+    for name in ("Row", "Col"):
+        nvcc(
+            source % name + 'extern "C" __global__ void k(Tile t, int* p) { *p = t.n; }',
+            "-ptx",
+            "-G",
+            output=f"{name}.ptx",
+        )
+    assert verdicts("diff", "Row.cu", "Col.cu") == ["error param-kind"]
+    assert "NVRTC does not show those that are empty" in ptxsig("diff", "Row.cu", "Col.cu", "--compiler", "nvrtc")
+    assert "does not show empty base classes" in ptxsig("diff", "Row.ptx", "Col.ptx")
+    assert "does not show empty base classes" in ptxsig("check", "Row.ptx", "--source", "Col.cu")
+
+
+@pytest.mark.skipif(platform.machine() == "aarch64", reason="needs another processor than the host that is checked")
+def test_source_that_looks_at_the_processor_is_a_note_for_arm():
+    nvcc("#ifdef __aarch64__\n#define T long\n#else\n#define T int\n#endif\n__global__ void k(T n) {}")
+    assert "looks at `__aarch64__`" in ptxsig("check", "k.ptx", "--source", "k.cu", "--host", "linux-aarch64")
+    assert "__aarch64__" not in ptxsig("check", "k.ptx", "--source", "k.cu")

@@ -59,6 +59,18 @@ def test_resources_are_what_ptxas_reports(seed, gpu):
     assert verdicts("check", "k.cubin", "-k", hungriest, "--block", most + 1)[0].startswith("error block-")
 
 
+@pytest.mark.parametrize("flag", ["-O3", "-lineinfo", "-G"])
+def test_static_shared_memory_with_line_information(flag):
+    source = """__shared__ float common[8];
+    __device__ __noinline__ float f(int i) { __shared__ float own[16]; own[i] = common[i]; return own[i / 2]; }
+    __global__ void k(float* p, int i) { __shared__ float tile[32]; tile[i] = common[i] = *p; *p = tile[3] + f(i); }
+    __global__ void j(float* p, int i) { common[i] = *p; __syncthreads(); *p = common[1]; }"""
+    nvcc(source, "-ptx", flag)
+    run("ptxas", "-arch=sm_80", "k.ptx", "-o", "k.cubin")
+    in_ptx, in_cubin = ({k["name"]: k["resources"]["static_shared"] for k in kernels(f)} for f in ("k.ptx", "k.cubin"))
+    assert in_ptx == in_cubin == {"k": 224, "j": 32}
+
+
 @pytest.mark.parametrize(
     "target", ["sm_75", "sm_86", "sm_87", "sm_89", "sm_90a", "sm_100f", "sm_103", "sm_110", "sm_121a"]
 )

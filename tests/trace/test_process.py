@@ -18,6 +18,10 @@ def test_streams_arguments_and_descriptors_are_the_programs():
     assert (under.stdout, under.stderr) == (plain.stdout, plain.stderr)
 
 
+def test_an_option_before_the_subcommand_leaves_the_programs_alone():
+    assert run(PTXSIG, "-v", "trace", "-o", "out", "echo", "-q", "[1,2]", code=1).stdout == "-q [1,2]\n"
+
+
 def test_ignored_signals_stay_ignored():
     # The mask's last 7 digits: above them are those that the C library keeps for itself.
     show = r"sed -n 's/^SigIgn.*\(.......\)$/\1/p' /proc/self/status"

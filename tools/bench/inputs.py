@@ -2,6 +2,8 @@
 
 import shutil
 import subprocess
+import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 
 from measure import ROOT
@@ -37,6 +39,18 @@ def generated(name: str, count: int, body: str = BODY * 8, arguments: str = "") 
 
 def toolkit_library(name: str) -> Path:
     return Path(shutil.which("nvcc") or "nvcc").resolve().parents[1] / "lib64" / f"lib{name}.so"
+
+
+def installed_libraries(names: Iterable[str]) -> list[Path]:
+    return [path for path in map(toolkit_library, names) if path.exists()]
+
+
+def wheel_of(library: Path) -> Path:
+    path = FOLDER / f"{library.stem}.whl"
+    if not path.exists():
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as wheel:
+            wheel.write(library, f"package/{library.name}")
+    return path
 
 
 def extracted(name: str) -> list[Path]:
@@ -84,3 +98,26 @@ def nested_structs(depth: int) -> tuple[Path, Path]:
     structs = "".join(f"struct S{n + 1} {{ S{n} a, *b, *c; }};\n" for n in range(depth))
     header.write_text(f'struct S0 {{ int a; }};\n{structs}extern "C" void k(S{depth}*);\n')
     return ptx, header
+
+
+def wide_struct(count: int) -> tuple[Path, Path]:
+    ptx, header = FOLDER / "wide.ptx", FOLDER / f"wide{count}.hpp"
+    ptx.write_text(HEADER + ".entry k(.param .u64 a) {}\n")
+    fields = "".join(f"  {('int', 'float')[number % 2]} f{number};\n" for number in range(count))
+    header.write_text(f'struct Wide {{\n{fields}}};\nextern "C" void k(Wide*);\n')
+    return ptx, header
+
+
+def kernels_and_their_caller(count: int) -> tuple[Path, Path]:
+    """Both have debug information, and their own copies of that many structs."""
+    ptx, program = FOLDER / f"called{count}.ptx", FOLDER / f"caller{count}.o"
+    if not program.exists():
+        structs = [
+            f"struct Job{number} {{ float* data; int n; double scale[{1 + number % 5}]; }}" for number in range(count)
+        ]
+        kernels = (f"{s}; __global__ void k{n}(Job{n} job) {{ *job.data = job.n; }}\n" for n, s in enumerate(structs))
+        ptx.with_suffix(".cu").write_text("".join(kernels))
+        program.with_suffix(".c").write_text("".join(f"{struct} job{n};\n" for n, struct in enumerate(structs)))
+        subprocess.run(["nvcc", "-ptx", "-G", ptx.with_suffix(".cu"), "-o", ptx], check=True)
+        subprocess.run(["gcc", "-g", "-c", program.with_suffix(".c"), "-o", program], check=True)
+    return ptx, program

@@ -9,7 +9,7 @@ from pathlib import Path
 import inputs
 import numpy as np
 import ptxsig
-from measure import BIN, race_calls, report, require
+from measure import BIN, PTXSIG, race, race_calls, report, require
 
 
 def _results(pattern: str, file: Path | None = None) -> dict[str, dict[str, float]]:
@@ -69,3 +69,30 @@ def python() -> None:
     require(len(ptxsig.load(path)) == 5000, "load")
     ours, read = race_calls(lambda: ptxsig.load(path), path.read_bytes, count=1, rounds=20)
     report("Python load: 5,000 kernels", ours, "reading the file", read)
+
+
+def interfaces() -> None:
+    """One question through each interface, beside the command."""
+    library, source = inputs.toolkit_library("cublas"), inputs.generated("5000", 5000)
+    command, for_one_gpu = race(
+        [PTXSIG, "lint", library], [PTXSIG, "inspect", library, "--arch", "sm_90", "--resources"]
+    )
+    seconds = {name: run["real_time"] / 1e9 for name, run in _results("^load_", library).items()}
+    whole, part, linting = race_calls(
+        lambda: len(ptxsig.load(library)),
+        lambda: len(ptxsig.load(library, arch="sm_90")),
+        lambda: ptxsig.lint(library),
+        count=1,
+        rounds=5,
+    )
+    for how, ours in (("C++", seconds["load_file/0"]), ("C", seconds["load_file_c"]), ("Python", whole)):
+        report(f"{how} load: {library.name}", ours, "ptxsig lint", command)
+    for how, ours in (("C++", seconds["load_file/90"]), ("Python", part)):
+        report(f"{how} load: {library.name} for sm_90", ours, "ptxsig inspect --resources", for_one_gpu)
+    report(f"Python lint: {library.name}", linting, "ptxsig lint", command)
+    for name, call, arguments in (
+        ("diff", lambda: ptxsig.diff(source, source), ["diff", str(source)]),
+        ("bindings", lambda: ptxsig.bindings(source, "c"), ["bindings", "--lang", "c"]),
+    ):
+        (ours,) = race_calls(call, count=1, rounds=10)
+        report(f"Python {name}: 5,000 kernels", ours, "the command", race([PTXSIG, *arguments, source])[0])

@@ -2,16 +2,22 @@
 
 import sys
 
+import binary_suite
 import body_suite
 import command_suite
 import gpu_suite
 import library_suite
+import limits_suite
+import ptx_suite
+import scaling_suite
 import trace_suite
 
 SUITES = [
-    *(command_suite.start, command_suite.inspect, command_suite.libraries, command_suite.bindings),
-    *(command_suite.gate, command_suite.source, command_suite.scaling, command_suite.types, body_suite.bodies),
-    *(library_suite.memory, library_suite.calls, library_suite.python, gpu_suite.gpu, trace_suite.trace),
+    *(ptx_suite.inspect, ptx_suite.pipes, binary_suite.libraries, binary_suite.one_gpu, binary_suite.wheels),
+    *(command_suite.start, command_suite.bindings, command_suite.gate, command_suite.source, command_suite.caller),
+    *(scaling_suite.scaling, limits_suite.limits, body_suite.bodies),
+    *(library_suite.memory, library_suite.calls, library_suite.python, library_suite.interfaces),
+    *(gpu_suite.gpu, trace_suite.trace),
 ]
 
 if __name__ == "__main__":

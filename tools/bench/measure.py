@@ -1,11 +1,12 @@
 """Timing and reporting."""
 
 import os
+import re
 import statistics
 import subprocess
 import time
 import timeit
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,30 +27,40 @@ def output_of(command: Command) -> str:
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
-def _seconds(command: Command) -> float:
+def _seconds(command: Command, codes: Container[int]) -> float:
     words = list(map(str, command))
     quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
     start = time.perf_counter()
     _, status = os.waitpid(os.posix_spawnp(words[0], words, os.environ, file_actions=quiet), 0)
     elapsed = time.perf_counter() - start
-    if status != 0:
+    if os.waitstatus_to_exitcode(status) not in codes:
         raise RuntimeError(f"{words[:4]} failed")
     return elapsed
 
 
-def race(*commands: Command, budget: float = 1.5) -> list[float]:
+def race(*commands: Command, budget: float = 1.5, codes: Container[int] = (0,)) -> list[float]:
     """The median seconds of each. They take turns, so that drift hits all alike."""
-    rounds = int(min(max(budget / sum(map(_seconds, commands)), 3), 400))
-    samples = [[_seconds(command) for command in commands] for _ in range(rounds)]
+    rounds = int(min(max(budget / sum(_seconds(command, codes) for command in commands), 3), 400))
+    samples = [[_seconds(command, codes) for command in commands] for _ in range(rounds)]
     return [statistics.median(column) for column in zip(*samples, strict=True)]
 
 
 def cost(command: Command) -> Cost:
     """GNU time reports the peak: a child of Python would inherit Python's own."""
-    done = subprocess.run(
-        ["/usr/bin/time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True
-    )
-    return Cost(race(command, budget=0.5)[0], int(done.stderr.split()[-1]) / 1024)
+    timed = ["/usr/bin/time", "-f", "%M", *command]
+    done = subprocess.run(timed, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
+    return Cost(race(command, budget=0.5, codes=(0, 1))[0], int(done.stderr.split()[-1]) / 1024)
+
+
+def heap_megabytes(command: Command) -> float:
+    """The most anonymous memory that polling sees."""
+    most = 0
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        status = Path(f"/proc/{process.pid}/status")
+        while process.poll() is None:
+            most = max([most, *map(int, re.findall(r"RssAnon:\s*(\d+)", status.read_text()))])
+            time.sleep(0.001)
+    return most / 1024
 
 
 def race_loops(

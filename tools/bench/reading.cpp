@@ -8,7 +8,7 @@
 #include "support/process.hpp"
 #include "workload.hpp"
 
-// Reading PTX that is in memory. PTXSIG_BENCH_FILE names it.
+// Reading the file that PTXSIG_BENCH_FILE names, from memory and from its path.
 namespace ptxsig::bench {
 namespace {
 
@@ -37,7 +37,7 @@ void read_bodies(benchmark::State& state) {
     for (const DeviceFunction& function : image.functions) bodies.push_back(function.body);
   }
   for (const Extent body : bodies) {
-    bytes += body.end - body.begin;
+    bytes += body.size();
     if (start[body.end - 1] != '}') state.SkipWithError("a body does not end in a brace");
   }
   run(state, bytes, [&] {
@@ -55,6 +55,21 @@ void read_module_c(benchmark::State& state) {
   run(state, text().view.size(), [] {
     ptxsig_module* module = nullptr;
     const ptxsig_status status = ptxsig_module_parse(text().view.data(), text().view.size(), &module, nullptr);
+    ptxsig_module_free(module);
+    return status;
+  });
+}
+
+// For one GPU, unless the argument is 0.
+void load_file(benchmark::State& state) {
+  const LoadOptions options{.gpu = {static_cast<std::uint16_t>(state.range())}};
+  run(state, 0, [&] { return Module::load(environment("PTXSIG_BENCH_FILE"), options).kernel_count(); });
+}
+
+void load_file_c(benchmark::State& state) {
+  run(state, 0, [] {
+    ptxsig_module* module = nullptr;
+    const ptxsig_status status = ptxsig_module_load(environment("PTXSIG_BENCH_FILE").c_str(), &module, nullptr);
     ptxsig_module_free(module);
     return status;
   });
@@ -86,6 +101,8 @@ BENCHMARK(read_memchr);
 BENCHMARK(read_bodies);
 BENCHMARK(read_module);
 BENCHMARK(read_module_c);
+BENCHMARK(load_file)->Arg(0)->Arg(90);
+BENCHMARK(load_file_c);
 BENCHMARK(lookup)->Arg(100)->Arg(100000);
 BENCHMARK(check_prototype);
 

@@ -69,9 +69,9 @@ class Builder {
   }
 
   // `take` gets the word and its place among the `words`, which "|" separates.
-  Builder& choice(const char* name, const char* words, const char* description,
+  Builder& choice(const char* name, const std::string& words, const char* description,
                   const std::function<void(const std::string&, std::size_t)>& take) {
-    return parsed(name, words, description, [=](const std::string& word) {
+    return parsed(name, words.c_str(), description, [=](const std::string& word) {
       const std::vector<std::string> all = CLI::detail::split(words, '|');
       const auto found = std::ranges::find(all, word);
       if (found == all.end())
@@ -258,7 +258,7 @@ constexpr auto definitions = std::to_array<Definition>({
      "--lang go -o kernels.go --check",
      [](Builder& add, Options& options) {
        add.files("FILE", true)
-           .choice("--lang", "c|rust|go|csharp|python", "The language to write",
+           .choice("--lang", joined(language_names, "|"), "The language to write",
                    [&](const std::string&, std::size_t place) { options.language = static_cast<Language>(place); });
        add.text("-o,--output", options.output, "OUT", "The file to write; standard output by default");
        add.flag("--check", options.only_checks, "Write nothing, and fail with a diff where OUT is stale");
@@ -311,8 +311,8 @@ void define(CLI::App& app, Options& options, std::string_view first_word) {
 
 // Takes the traced program's words off the command line, and returns how many are left. CLI11 would read those that
 // start with a dash, and split those in brackets.
-int take_program(const CLI::App& trace, std::span<const char* const> words, Options& options) {
-  std::size_t end = 2;
+int take_program(const CLI::App& trace, std::span<const char* const> words, std::size_t first, Options& options) {
+  std::size_t end = first;
   for (; end < words.size() && words[end][0] == '-' && words[end] != std::string_view("--"); ++end) {
     const CLI::Option* option = trace.get_option_no_throw(words[end]);
     if (option != nullptr && option->get_expected_max() != 0 && end + 1 < words.size()) ++end;
@@ -326,9 +326,14 @@ int take_program(const CLI::App& trace, std::span<const char* const> words, Opti
 
 Subcommand parse_command_line(int argc, const char* const* argv, Options& options) {
   CLI::App app;
-  define(app, options, argc > 1 ? argv[1] : "");
-  if (argc > 1 && argv[1] == std::string_view("trace"))
-    argc = take_program(*app.get_subcommand("trace"), {argv, argv + argc}, options);
+  const std::span<const char* const> words(argv, argv + argc);
+  std::size_t place = 1;
+  while (place < words.size() &&
+         (words[place] == std::string_view("-v") || words[place] == std::string_view("--verbose")))
+    ++place;
+  const std::string_view subcommand = place < words.size() ? words[place] : "";
+  define(app, options, subcommand);
+  if (subcommand == "trace") argc = take_program(*app.get_subcommand("trace"), words, place + 1, options);
   try {
     app.parse(argc, argv);
   } catch (const CLI::CallForVersion& version) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <mutex>
-#include <span>
+#include <vector>
 
 #include "options.hpp"
 #include "terminal.hpp"
@@ -22,8 +21,6 @@ const Inputs& load_files(const Options& options, LoadOptions narrowed = {});
 template <class T>
 const T& kept(T object) {
   static auto* const all = new std::vector<const T*>;
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
   return *all->emplace_back(new T(std::move(object)));
 }
 

@@ -1,12 +1,9 @@
-#include <fmt/core.h>
-
 #include <new>
 
 #include "command_line.hpp"
 #include "ptxsig/console.hpp"
 #include "ptxsig/error.hpp"
 #include "ptxsig/log.hpp"
-#include "ptxsig/text.hpp"
 #include "terminal.hpp"
 
 // Runs a subcommand, and turns its failure into a message and an exit code.

@@ -43,6 +43,8 @@ struct Options {
   std::string output;
   std::string accept;
   std::string topic;  // The rule to explain, or the shell to complete for.
+
+  [[nodiscard]] bool chooses_kernels() const { return !request.kernel.empty() || !match.empty(); }
 };
 
 using Subcommand = int (*)(const Options&);

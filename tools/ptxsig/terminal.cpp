@@ -52,12 +52,13 @@ Finding with_flags(Finding finding) {
 }
 
 void print_remarks(const Findings& findings) {
-  for (const Finding& finding : findings) write_to_stderr(to_string(with_flags(finding), Output("").has_colour()));
+  for (const Finding& finding : findings)
+    write_to_stderr(to_string(with_flags(finding), Output::standard_error().has_colour()));
 }
 
 void print_failure(std::string_view message, const Findings& findings, Setting setting) noexcept {
   try {
-    const bool colour = Output("").has_colour();
+    const bool colour = Output::standard_error().has_colour();
     std::string text;
     for (const Finding& finding : findings) {
       if (finding.severity == Severity::error) text += to_string(with_flags(finding), colour);
@@ -102,7 +103,7 @@ ProgressLine::~ProgressLine() {
   if (is_shown_) write_to_stderr("\r\x1b[K");
 }
 
-bool ProgressLine::is_wanted() { return Output("").is_terminal(); }
+bool ProgressLine::is_wanted() { return Output::standard_error().is_terminal(); }
 
 void ProgressLine::update(std::size_t done, std::size_t total) {
   const auto now = std::chrono::steady_clock::now();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -10,6 +11,8 @@
 namespace ptxsig {
 
 enum class Language : std::uint8_t { c, rust, go, csharp, python };
+
+inline constexpr std::array<std::string_view, 5> language_names{"c", "rust", "go", "csharp", "python"};
 
 struct BindingsOptions {
   Language language = Language::c;

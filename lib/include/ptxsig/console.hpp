@@ -16,6 +16,8 @@ class PTXSIG_API Output {
   /// A file, "-" for standard output, or nothing for standard error.
   explicit Output(const std::string& path);
 
+  [[nodiscard]] static Output standard_error() { return Output(""); }
+
   void write(std::string_view text) const;
 
   /// One that takes control sequences.

@@ -14,15 +14,11 @@ namespace ptxsig {
 
 struct ContractData;
 
-/// Adds what a source file knows to one of a module's kernels. It is called from several threads.
-using Refiner = std::function<Kernel(const Kernel&)>;
-
 /// Everything about a build that its callers depend on: what a lock file stores.
 class PTXSIG_API Contract {
  public:
   /// Modules are named by their paths relative to `folder`, which is the lock file's.
-  [[nodiscard]] static Contract of(std::span<const Module> modules, const std::string& folder = ".",
-                                   const Refiner& refine = {});
+  [[nodiscard]] static Contract of(std::span<const Module> modules, const std::string& folder = ".");
 
   /// With what `source` says of the kernels and variables.
   [[nodiscard]] static Contract of(std::span<const Module> modules, const std::string& folder, const Source& source);

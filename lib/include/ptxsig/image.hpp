@@ -22,7 +22,7 @@ enum class Linkage : std::uint8_t { internal, visible, weak, common, external };
 
 struct DeclaredParam : PtxForm {
   std::string name;            ///< The source name; empty for `<symbol>_param_N`.
-  std::uint64_t position = 0;  ///< Only of a handle, and of a pointer to shared or local memory.
+  std::uint64_t distance = 0;  ///< In PTX, from its entry's position, so that kernels can share their lists.
   std::uint32_t size = 0;
   std::uint32_t align = 0;   ///< 0 in a cubin.
   std::uint32_t offset = 0;  ///< Only in a cubin.
@@ -34,6 +34,9 @@ struct DeclaredParam : PtxForm {
 struct Extent {
   std::uint64_t begin = 0;
   std::uint64_t end = 0;
+
+  [[nodiscard]] std::uint64_t size() const noexcept { return end - begin; }
+  [[nodiscard]] std::string_view in(std::string_view text) const { return text.substr(begin, size()); }
 };
 
 /// What a kernel takes of a GPU, as far as an image shows it. Sizes are in bytes.
@@ -133,12 +136,13 @@ struct PTXSIG_API Image {
   std::vector<Variable> variables;
   std::vector<DeviceFunction> functions;  ///< Of a cubin, only those that other modules can call.
   std::vector<DeviceFunction> declared_functions;
+  std::vector<std::pair<ImageKind, Arch>> skipped_builds;  ///< What else its unit is built for; see `SkippedImage`.
   Extent extent;
   Storage storage;
   bool needs_linking = false;  ///< A cubin that says so itself.
   bool is_superseded = false;  ///< A cubin that went into a link and was left beside the result. It runs nowhere.
 
-  /// The bytes that hold the image. A compressed one is unpacked on each call.
+  /// The bytes that hold the image. A compressed one is unpacked again, unless it is this thread's last.
   std::function<Bytes()> content;
   std::shared_ptr<const LineIndex> lines;
   std::shared_ptr<const DebugSource> debug;  ///< Null where it has no debug information.

@@ -23,20 +23,22 @@ struct LoadOptions {
 
   /// Maps large files instead of copying them, which is faster and takes less memory. A file that changes while its
   /// module lives is then an error, which ptxsig catches with a handler for SIGBUS that passes on all other faults.
+  /// A pipe of 256 MiB or more is always mapped.
   bool map_files = false;
 
   /// Told of each finished file or image, from any thread, one call at a time.
   std::function<void(std::size_t done, std::size_t total)> progress{};
 
-  /// Unpacks only the builds that serve this GPU, and the PTX beside them, which says more about types. A file that has
-  /// nothing for it is read whole.
+  /// Of each translation unit, unpacks only the build that serves this GPU, and the PTX, which says more about types. A
+  /// unit that has nothing for it is read whole, and so is a file with code that is still to be linked.
   Arch gpu{};
 
-  /// With `gpu`, narrows that PTX to the units of the kernels for which this is true. Called from any thread.
+  /// With `gpu`, narrows that PTX to the units of the kernels for which this is true.
   std::function<bool(std::string_view symbol)> needs_ptx{};
 
-  /// With `gpu`, still reads a translation unit that has nothing for it.
-  bool keeps_every_unit = false;
+  /// With `gpu`, skips the units that have nothing for it, unless that is all of them. It is for listings: a name may
+  /// then find another kernel than in the whole file.
+  bool skips_unserved_units = false;
 };
 
 /// One definition or declaration of a variable.

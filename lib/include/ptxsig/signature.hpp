@@ -54,6 +54,8 @@ struct Signature {
   Convention convention = Convention::cuda;
   std::vector<Argument> arguments;  ///< Only for Numba's.
   std::uint32_t scratch_slots = 0;  ///< Only for Triton's: the last parameters, which are null unless given.
+
+  [[nodiscard]] bool is_scratch(std::size_t index) const noexcept { return index + scratch_slots >= params.size(); }
 };
 
 /// One build of a kernel. It points into its module.

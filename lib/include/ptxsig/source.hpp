@@ -41,6 +41,9 @@ class PTXSIG_API Source {
   /// `ErrorCode::unknown_layout` where it has several variants.
   [[nodiscard]] Kernel refine(const Kernel& kernel) const;
 
+  /// `refine` for each of the `variants` of each.
+  [[nodiscard]] std::vector<Kernel> refined_variants(std::span<const Kernel> kernels) const;
+
   /// Null where nothing gives it. Throws `ErrorCode::mismatch` where a declaration does not fit.
   [[nodiscard]] TypeRef type_of(const VariableRef& variable) const;
 

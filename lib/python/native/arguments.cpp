@@ -21,10 +21,9 @@ auto reading(Call& call, std::size_t index, Read read) {
   }
 }
 
-// A number that lands in Triton's scratch pointers is an argument too many.
-bool may_be_anything(const Call& call, std::size_t index) {
-  return call.signature->params[index].access.is_unused &&
-         index + call.signature->scratch_slots < call.signature->params.size();
+// An unused parameter may hold any number, but one in Triton's scratch pointers means an argument too many.
+bool skips_address_check(const Call& call, std::size_t index) {
+  return call.signature->params[index].access.is_unused && !call.signature->is_scratch(index);
 }
 
 void set_value(Call& call, std::size_t index, nb::handle value) {
@@ -32,7 +31,7 @@ void set_value(Call& call, std::size_t index, nb::handle value) {
   std::vector<driver::Producers::Address>& addresses = call.operands.producers.addresses;
   const std::size_t count_before = addresses.size();
   call.arguments.set(index, reading(call, index, [&] { return to_value(value, *param.type, call.operands); }));
-  if (may_be_anything(call, index)) addresses.resize(count_before);
+  if (skips_address_check(call, index)) addresses.resize(count_before);
 }
 
 void set_integer(Call& call, std::size_t index, nb::handle integer) {
@@ -41,7 +40,7 @@ void set_integer(Call& call, std::size_t index, nb::handle integer) {
   if (overflow != 0) return set_value(call, index, integer);
   call.arguments.set(index, number);
   const Type& type = *call.signature->params[index].type;
-  if (type.kind != Kind::pointer || may_be_anything(call, index)) return;
+  if (type.kind != Kind::pointer || skips_address_check(call, index)) return;
   call.operands.index = index;
   note_address(type, static_cast<std::uint64_t>(number), call.operands);
 }

@@ -196,7 +196,8 @@ class ArrayReader {
 
   // The producer makes the stream that it is told of wait. 1 is the legacy default stream, and -1 is none.
   nb::object stream_to_tell(nb::handle exporter) {
-    if (!is_on_gpu(nb::cast<std::int32_t>(nb::int_(exporter.attr("__dlpack_device__")()[0])))) return nb::none();
+    if (!is_on_gpu(nb::cast<std::int32_t>(nb::int_(nb::object(exporter.attr("__dlpack_device__")()[0])))))
+      return nb::none();
     if (!operands_.is_launch) return nb::int_(-1);
     CUstream_st* const stream = operands_.launch_stream();
     producers_.add_stream(stream);
@@ -234,7 +235,8 @@ class ArrayReader {
     if (!optional_item(interface, "mask").is_none())
       throw Error(ErrorCode::value, "the array has a mask, and the kernel gets only its address");
     const nb::object data = interface["data"];
-    array_.address = nb::object(data[0]).is_none() ? 0 : nb::cast<std::uint64_t>(nb::int_(data[0]));
+    const nb::object address = data[0];
+    array_.address = address.is_none() ? 0 : nb::cast<std::uint64_t>(nb::int_(address));
     array_.read_only = static_cast<bool>(nb::bool_(data[1]));
     array_.element = element;
     set_layout(interface["shape"], optional_item(interface, "strides"));

@@ -34,10 +34,11 @@ struct CallArguments {
 class BusyCall {
  public:
   BusyCall(PyKernel& self, bool is_launch) : self_(self), call_(std::move(self.idle_call)) {
-    // Where the images disagree, only the GPU settles the parameters.
-    if (!call_)
-      call_ = std::make_unique<Call>(is_launch && !self.kernel.is_uniform() ? self.kernel.on(driver::current_gpu())
-                                                                            : self.kernel);
+    if (!call_) {
+      // Where the images disagree, only this launch's GPU settles the parameters.
+      is_reusable_ = self.kernel.is_uniform();
+      call_ = std::make_unique<Call>(is_launch && !is_reusable_ ? self.kernel.on(driver::current_gpu()) : self.kernel);
+    }
     call_->arguments.clear();
     call_->operands.reset(is_launch);
   }
@@ -46,7 +47,7 @@ class BusyCall {
 
   ~BusyCall() {
     call_->operands.keep_alive.clear();
-    self_.idle_call = std::move(call_);
+    if (is_reusable_) self_.idle_call = std::move(call_);
   }
 
   Call& operator*() const { return *call_; }
@@ -55,6 +56,7 @@ class BusyCall {
  private:
   PyKernel& self_;
   std::unique_ptr<Call> call_;
+  bool is_reusable_ = true;
 };
 
 // `cooperative`, `pdl` and `force` are likely names of a kernel's own parameters, which then come first.
@@ -65,13 +67,22 @@ bool is_for_launch(const Call& call, std::string_view keyword) {
          std::ranges::find(call.signature->params, keyword, &Param::name) == call.signature->params.end();
 }
 
+std::size_t index_of(const Call& call, std::string_view keyword) {
+  const std::span<const Param> params = call.signature->params;
+  if (call.indexes.empty()) {
+    for (std::size_t i = 0; i < params.size(); ++i) call.indexes.emplace(params[i].name, i);
+  }
+  const auto found = keyword.empty() ? call.indexes.end() : call.indexes.find(keyword);
+  return found != call.indexes.end() ? found->second : call.arguments.index_of(keyword);  // Which says what is wrong.
+}
+
 // Calls visit(index, value) for each of the kernel's arguments.
 template <class Visit>
 void for_each_argument(const Call& call, const CallArguments& given, Visit visit) {
   std::size_t count = given.positional.size();
   for (std::size_t i = 0; i < given.keyword_count(); ++i) {
     if (is_for_launch(call, given.keyword(i))) continue;
-    if (call.arguments.index_of(given.keyword(i)) < given.positional.size()) {
+    if (index_of(call, given.keyword(i)) < given.positional.size()) {
       throw Error(ErrorCode::mismatch, fmt::format("{} got two values for {}", backquoted(call.signature->name),
                                                    backquoted(given.keyword(i))));
     }
@@ -83,8 +94,7 @@ void for_each_argument(const Call& call, const CallArguments& given, Visit visit
   if (count != call.arguments.size()) call.arguments.require_count(count);
   for (std::size_t i = 0; i < given.positional.size(); ++i) visit(i, given.positional[i]);
   for (std::size_t i = 0; count > given.positional.size() && i < given.keyword_count(); ++i) {
-    if (!is_for_launch(call, given.keyword(i)))
-      visit(call.arguments.index_of(given.keyword(i)), given.keyword_values[i]);
+    if (!is_for_launch(call, given.keyword(i))) visit(index_of(call, given.keyword(i)), given.keyword_values[i]);
   }
 }
 

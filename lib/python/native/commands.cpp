@@ -7,7 +7,6 @@
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
-#include <array>
 
 #include "launch_options.hpp"
 #include "ptxsig/bindings.hpp"
@@ -112,14 +111,13 @@ Findings write_snapshot(const PyInputs& inputs, const Request& request, const st
 
 std::string bindings_text(const PyInputs& inputs, const Request& request, std::string_view language,
                           const std::string& match, const std::string& package) {
-  constexpr auto languages = std::to_array<std::string_view>({"c", "rust", "go", "csharp", "python"});
-  const auto* found = std::ranges::find(languages, language);
-  if (found == languages.end())
+  const auto* found = std::ranges::find(language_names, language);
+  if (found == language_names.end())
     throw Error(ErrorCode::usage,
-                fmt::format("lang is one of {}, not {}", joined(languages, ", "), backquoted(language)));
+                fmt::format("lang is one of {}, not {}", joined(language_names, ", "), backquoted(language)));
   return without_gil([&] {
     return bindings(loaded(inputs, request, load_options_for), request,
-                    {static_cast<Language>(found - languages.begin()), match, package})
+                    {static_cast<Language>(found - language_names.begin()), match, package})
         .text;
   });
 }
@@ -178,7 +176,7 @@ void bind_commands(nb::module_& module) {
   });
   module.def("compile", [](std::string_view source, const Request& request, bool may_launch) {
     const CompileOptions options = may_launch ? for_launch(request) : request.options.compile;
-    // Only load_text knows the host, but it takes text with no kernel for PTX.
+    // load_text applies the host, but would take source with no kernel for PTX, so that is compiled directly.
     return PyModule(without_gil([&] {
       return is_cuda_source(source) ? load_text(source, options, whole_files(request))
                                     : compile(source, options).module;

@@ -44,7 +44,8 @@ class Converter {
     if (PyFloat_CheckExact(object.ptr())) return PyFloat_AsDouble(object.ptr());
     const bool is_named_tuple =
         PyTuple_Check(object.ptr()) && !PyTuple_CheckExact(object.ptr()) && nb::hasattr(object, "_fields");
-    if (is_named_tuple) return from_names(object, type, nb::list(object.attr("_fields")));
+    // Given an `attr` directly, nb::list would only relabel the tuple.
+    if (is_named_tuple) return from_names(object, type, nb::list(nb::getattr(object, "_fields")));
     if (PyTuple_Check(object.ptr()) || PyList_Check(object.ptr())) return from_sequence(object, type);
     if (PyDict_Check(object.ptr())) return from_names(object, type, nb::list(object));
     if (object.is_none() && takes_address(type)) return 0;
@@ -61,7 +62,7 @@ class Converter {
     if (PyObject_CheckBuffer(object.ptr()) != 0) return from_buffer(object, type);
     if (PyIndex_Check(object.ptr()) != 0) return from_integer(nb::int_(object));
     // Allocations and texture objects of CuPy, PyCUDA and cuda.bindings.
-    if (takes_address(type) && nb::hasattr(object, "ptr")) return from_integer(nb::int_(object.attr("ptr")));
+    if (takes_address(type) && nb::hasattr(object, "ptr")) return from_integer(nb::int_(nb::getattr(object, "ptr")));
     if (takes_address(type) && nb::hasattr(object, "getPtr")) return from_integer(nb::int_(object));
     refuse(object, type);
   }
@@ -69,11 +70,6 @@ class Converter {
   static Value address_of(const DeviceArray& array, const Type& type) {
     require_array_fits(type, array);
     return array.address;
-  }
-
-  static const Type& member_type(const Type& type, std::size_t index) {
-    if (type.kind == Kind::array) return *type.element;
-    return *type.fields[index].type;
   }
 
   Value from_sequence(nb::handle sequence, const Type& type) {
@@ -100,9 +96,8 @@ class Converter {
     for (std::size_t i = 0; i < type.fields.size() && (i == 0 || type.role != Role::union_type); ++i) {
       fields.push_back(field_key(type, i));
     }
-    const auto has_name = [&](const std::string& field) {
-      return PySequence_Contains(names.ptr(), to_str(field).ptr()) == 1;
-    };
+    const nb::set given(names);
+    const auto has_name = [&](const std::string& field) { return given.contains(to_str(field)); };
     const bool by_name =
         !fields.empty() && std::ranges::all_of(fields, has_name) && (!is_dict || names.size() == fields.size());
     if (!by_name && (is_dict || std::ranges::any_of(fields, has_name))) {
@@ -160,9 +155,8 @@ class Converter {
 
   Value from_buffer(nb::handle object, const Type& type) {
     if (takes_address(type)) return address_of({.on_device = false}, type);
-    const bool is_plain_bytes = PyBytes_Check(object.ptr()) || PyByteArray_Check(object.ptr()) ||
-                                (PyMemoryView_Check(object.ptr()) && nb::cast<int>(object.attr("itemsize")) == 1);
-    if (is_plain_bytes || is_only_bytes(type) || type.role == Role::union_type) return Value::Raw{buffer_bytes(object)};
+    if (is_bytes(object) || is_only_bytes(type) || type.role == Role::union_type)
+      return Value::Raw{buffer_bytes(object)};
     if (!has_members(type)) refuse(object, type);
     if (!is_instance(object, "ctypes", "Structure")) return from_sequence(object, type);
     nb::list names;
@@ -199,6 +193,16 @@ void note_address(const Type& type, std::uint64_t number, Operands& operands) {
   // A body may read wider than the caller's elements are, on a path that it takes only where they are aligned.
   const bool is_declared = type.element != nullptr && type.element->is_named();
   operands.producers.addresses.push_back({operands.index, number, is_declared ? type.element->align : 0});
+}
+
+bool is_bytes(nb::handle object) {
+  return PyBytes_Check(object.ptr()) || PyByteArray_Check(object.ptr()) ||
+         (PyMemoryView_Check(object.ptr()) && nb::cast<int>(object.attr("itemsize")) == 1);
+}
+
+const Type& member_type(const Type& type, std::size_t index) {
+  if (type.kind == Kind::array) return *type.element;
+  return *type.fields[index].type;
 }
 
 std::string field_key(const Type& type, std::size_t index) {

@@ -15,6 +15,12 @@ Value from_integer(nb::handle integer);
 // A copy of what the buffer protocol shows.
 std::string buffer_bytes(nb::handle object);
 
+// `bytes`, a `bytearray`, or a `memoryview` of bytes.
+bool is_bytes(nb::handle object);
+
+// Of an array or a struct.
+const Type& member_type(const Type& type, std::size_t index);
+
 // The name of a field in a dict. One with no name goes by the name that `dtype` gives it.
 std::string field_key(const Type& type, std::size_t index);
 

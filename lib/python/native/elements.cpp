@@ -142,7 +142,7 @@ const TypeRef& element_of_typestr(const std::string& typestr) {
 }
 
 const TypeRef& element_of_dtype(nb::handle dtype) {
-  // NumPy has one object for each usual type. The references that are kept here keep the addresses theirs.
+  // NumPy has one object for each usual type. Each entry holds a reference, so no other can get its address.
   static auto& known = *new std::vector<std::pair<PyObject*, const TypeRef*>>;
   const auto found = std::ranges::find(known, dtype.ptr(), &std::pair<PyObject*, const TypeRef*>::first);
   if (found != known.end()) return *found->second;

@@ -49,6 +49,7 @@ struct Call {
   const Signature* signature;
   Operands operands;
   std::vector<PyObject*> flat_arguments;
+  mutable std::unordered_map<std::string_view, std::size_t> indexes;  // By name, from the first keyword on.
 };
 
 struct PyModule {

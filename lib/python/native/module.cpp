@@ -27,7 +27,7 @@ nb::object ptx_of(const PyModule& self) {
   const std::span<const Image> images = self.module.images();
   if (images.size() != 1 || images.front().kind != ImageKind::ptx) return nb::none();
   const Extent extent = images.front().extent;
-  return to_str(images.front().content().view.substr(extent.begin, extent.end - extent.begin));
+  return to_str(extent.in(images.front().content().view));
 }
 
 // Those of the parameters and variables, from which all others can be reached.

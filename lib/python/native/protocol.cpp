@@ -14,8 +14,8 @@ namespace nb = nanobind;
 // By the names of its bases, nearest first, so that no framework has to be imported.
 Family family_of(nb::handle type) {
   for (const nb::handle base : type.attr("__mro__")) {
-    const std::string name =
-        fmt::format("{}.{}", nb::str(base.attr("__module__")).c_str(), nb::str(base.attr("__name__")).c_str());
+    const std::string name = fmt::format("{}.{}", nb::str(nb::getattr(base, "__module__")).c_str(),
+                                         nb::str(nb::getattr(base, "__name__")).c_str());
     if (name == "cupy.ndarray" && nb::hasattr(type, "_c_contiguous")) return Family::cupy;
     if (name == "torch.Tensor") return Family::torch;
     if (name == "pycuda.gpuarray.GPUArray") return Family::pycuda;
@@ -33,7 +33,7 @@ Family family_of(nb::handle type) {
 // Events and allocations have a `ptr` or a `handle` too.
 bool is_stream(nb::handle type) {
   for (const nb::handle base : type.attr("__mro__")) {
-    const std::string name = lower_case(nb::str(base.attr("__name__")).c_str());
+    const std::string name = lower_case(nb::str(nb::getattr(base, "__name__")).c_str());
     if (contains(name, "stream") || name == "c_void_p") return true;
   }
   return false;
@@ -51,7 +51,7 @@ const dlpack::ExchangeApi* exchange_api_of(nb::handle type) {
 }  // namespace
 
 Protocol protocol_of(nb::handle object) {
-  // The references that are kept here keep the addresses their classes'.
+  // Each entry holds a reference, so no other class can get its address.
   static auto& known = *new std::vector<std::pair<PyObject*, Protocol>>;
   const nb::handle type = object.type();
   for (const auto& [seen, protocol] : known) {

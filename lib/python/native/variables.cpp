@@ -30,11 +30,6 @@ const Type& innermost(const Type& type) { return type.kind == Kind::array ? inne
 
 bool is_untyped(const Type& type) { return type.kind == Kind::opaque && type.role != Role::word; }
 
-bool is_bytes(nb::handle data) {
-  return PyBytes_Check(data.ptr()) || PyByteArray_Check(data.ptr()) ||
-         (PyMemoryView_Check(data.ptr()) && nb::cast<int>(data.attr("itemsize")) == 1);
-}
-
 class Writer {
  public:
   Writer(driver::DeviceVariable target, std::optional<std::size_t> offset, CUstream_st* stream)
@@ -123,7 +118,8 @@ class Writer {
     if (!nb::hasattr(data, "__array_interface__")) return write_values(data.attr("tolist")());
     const nb::object converted =
         package_function("_interop", "converted")(data, nb::cast(&innermost(type_), nb::rv_policy::reference));
-    converted.is_none() ? write_values(data) : write_bytes(buffer_bytes(converted), 1);
+    if (converted.is_none()) return write_values(data);
+    write_bytes(buffer_bytes(converted), 1);
   }
 
   void write_values(nb::handle data) {
@@ -166,17 +162,16 @@ void write_variable(const PyModule& self, const std::string& name, nb::handle da
     writer.write(data);
   } catch (const Error& error) {
     if (contains(error.what(), backquoted(name))) throw;
-    throw Error(error.code(), fmt::format("{}: {}", backquoted(name), error.what()));
+    throw Error(error.code(), fmt::format("{}: {}", backquoted(name), error.what()), {}, error.setting());
   }
-  self.origin.attr("hold")(name, offset, writer.referenced_arrays());
+  self.origin.attr("variables").attr("hold")(name, offset.has_value(), writer.referenced_arrays());
 }
 
 nb::object to_python(const Value& value, const Type& type);
 
 nb::object list_to_python(const Value::List& items, const Type& type) {
   nb::list values;
-  for (std::size_t i = 0; i < items.size(); ++i)
-    values.append(to_python(items[i], type.kind == Kind::array ? *type.element : *type.fields[i].type));
+  for (std::size_t i = 0; i < items.size(); ++i) values.append(to_python(items[i], member_type(type, i)));
   if (type.kind == Kind::array) return values;
   // Bases may have members of one name, which a dict would lose.
   const nb::dict by_name;

@@ -44,3 +44,16 @@ def hold(completion: Completion, arrays: list[object]) -> None:
         threading.Thread(target=_release_held, name="ptxsig", daemon=False).start()
     except RuntimeError:  # The interpreter is ending.
         _release_held()
+
+
+class VariableReferents:
+    """The arrays that a module's variables point to. Each lives until its variable is written whole again."""
+
+    def __init__(self) -> None:
+        self._arrays: dict[str, list[object]] = {}
+
+    def hold(self, variable: str, is_partial: bool, arrays: list[object]) -> None:
+        if not is_partial:
+            self._arrays.pop(variable, None)
+        if arrays:
+            self._arrays.setdefault(variable, []).extend(arrays)

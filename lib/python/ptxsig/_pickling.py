@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from ._lifetimes import VariableReferents
+
 if TYPE_CHECKING:
     from ._native import Kernel, Module
 
@@ -14,14 +16,7 @@ class Origin:
 
     def __init__(self, load: Callable[..., Module], arguments: Callable[[], tuple[object, ...]]) -> None:
         self.load, self.arguments = load, arguments
-        self.arrays: dict[str, dict[int | None, list[object]]] = {}
-
-    def hold(self, variable: str, offset: int | None, arrays: list[object]) -> None:
-        """Keeps alive the arrays that a variable points to, until it is written again or no kernel is left."""
-        if offset is None:
-            self.arrays.pop(variable, None)
-        if arrays:
-            self.arrays.setdefault(variable, {}).setdefault(offset, []).extend(arrays)
+        self.variables = VariableReferents()
 
     def __reduce__(self) -> tuple[Callable[..., Module], tuple[object, ...]]:
         return self.load, self.arguments()

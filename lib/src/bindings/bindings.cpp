@@ -9,20 +9,23 @@
 #include "ptxsig/error.hpp"
 #include "signature/state.hpp"
 #include "support/file.hpp"
+#include "support/folders.hpp"
 #include "support/lines.hpp"
 #include "support/process.hpp"
 
 namespace ptxsig {
 namespace {
 
-// Those of Go and C#.
-constexpr std::string_view keywords =
-    " abstract as base bool break byte case catch chan char checked class const continue decimal default defer "
-    "delegate do double else enum event explicit extern fallthrough false finally fixed float for foreach func go goto "
-    "if implicit import in int interface internal is lock long map namespace new null object operator out override "
-    "package params private protected public range readonly ref return sbyte sealed select short sizeof stackalloc "
-    "static string struct switch this throw true try type typeof uint ulong unchecked unsafe ushort using var virtual "
-    "void volatile while ";
+constexpr std::string_view go_keywords =
+    " break case chan const continue default defer else fallthrough for func go goto if import interface map package "
+    "range return select struct switch type var ";
+
+constexpr std::string_view csharp_keywords =
+    " abstract as base bool break byte case catch char checked class const continue decimal default delegate do double "
+    "else enum event explicit extern false finally fixed float for foreach goto if implicit in int interface internal "
+    "is lock long namespace new null object operator out override params private protected public readonly ref return "
+    "sbyte sealed short sizeof stackalloc static string struct switch this throw true try typeof uint ulong unchecked "
+    "unsafe ushort using virtual void volatile while ";
 
 // An anonymous namespace's symbol has a hash of the source's path.
 bool depends_on_the_build(std::string_view symbol) {
@@ -31,7 +34,8 @@ bool depends_on_the_build(std::string_view symbol) {
 
 std::string package_of(const BindingsOptions& options) {
   if (options.package.empty()) return options.language == Language::csharp ? "Kernels" : "kernels";
-  const auto is_identifier = [](const std::string& word) {
+  const std::string_view keywords = options.language == Language::csharp ? csharp_keywords : go_keywords;
+  const auto is_identifier = [&](const std::string& word) {
     return !is_digit(word.front()) && generated::unreserved(word, keywords) == word &&
            std::ranges::all_of(word, [](char c) { return is_word_char(c) && c != '$'; });
   };

@@ -136,7 +136,7 @@ class CPrinter {
     const std::string get = fmt::format("{}_get_{}(const {} *self", type.name, field.name, type_name(type));
     const std::string set = fmt::format("{}_set_{}({} *self", type.name, field.name, type_name(type));
     if (field.bit_width != 0) {
-      const std::uint64_t first = field.offset * 8 + field.bit_offset;
+      const std::uint64_t first = field.first_bit();
       line(text, "static inline {}) {{ return ({})ptxsig_get_bits(self, {}, {}, {}); }}", declarator(field.type, get),
            trimmed(declarator(field.type, "")), first, field.bit_width, field.is_signed);
       line(text, "static inline void {}, {}) {{ ptxsig_set_bits(self, {}, {}, (uint64_t)value); }}", set,

@@ -127,7 +127,7 @@ class CSharpPrinter {
     const std::string name = member_name(field.name, owner);
     // An explicit layout can put a field anywhere.
     if (field.bit_width == 0) return line(text, "    [FieldOffset({})] public {} {};", field.offset, type, name);
-    const std::uint64_t first = field.offset * 8 + field.bit_offset;
+    const std::uint64_t first = field.first_bit();
     line(text, "    public {} {}\n    {{", type, name);
     line(text, "        readonly get => Bits.Get<{}, {}>(this, {}, {}, {});", owner, type, first, field.bit_width,
          field.is_signed);

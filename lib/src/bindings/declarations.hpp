@@ -33,6 +33,7 @@ struct Member {
   std::uint64_t offset = 0;
   std::string comment{};
   bool is_padding = false;
+  bool holds_accessors = false;  // It is the bytes of fields that have them.
 };
 
 // A field that not every language can declare: a bit-field, or one that packing leaves misaligned. Its bytes are a
@@ -44,6 +45,8 @@ struct Accessor {
   std::uint32_t bit_offset = 0;
   std::uint32_t bit_width = 0;  // 0 unless it is a bit-field.
   bool is_signed = false;
+
+  [[nodiscard]] std::uint64_t first_bit() const noexcept { return offset * 8 + bit_offset; }
 };
 
 struct Constant {

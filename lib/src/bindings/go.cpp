@@ -101,7 +101,7 @@ void add_constants(std::string& text, const std::vector<Row>& rows) {
 void add_accessor(std::string& text, const std::string& owner, const Accessor& field) {
   const std::string name = pascal_case(field.name);
   const std::string type = spelled(field.type);
-  const std::uint64_t first = field.offset * 8 + field.bit_offset;
+  const std::uint64_t first = field.first_bit();
   line(text, "\nfunc (v *{}) {}() (value {}) {{", owner, exported(name), type);
   if (field.bit_width != 0) {
     line(text, "\tbits := getBits(bytesOf(v), {}, {}, {})\n\tcopy(bytesOf(&value), bytesOf(&bits))", first,
@@ -121,7 +121,7 @@ void add_accessor(std::string& text, const std::string& owner, const Accessor& f
 Declaration without_union(Declaration type) {
   if (type.form != Declaration::Form::union_type) return type;
   for (const Member& member : type.members) {
-    if (!member.is_padding && member.comment.empty()) type.accessors.push_back({member.name, member.type});
+    if (!member.is_padding && !member.holds_accessors) type.accessors.push_back({member.name, member.type});
   }
   type.members = {{"", bytes_of(type.size), 0, "", true}};
   return type;

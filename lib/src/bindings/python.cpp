@@ -156,8 +156,8 @@ void add_record(std::string& text, const Declaration& type, const std::string& c
     if (field.bit_width == 0)
       line(statement, "    {} = _unaligned({}, {})", field_name(field.name), ctype_of(field.type), field.offset);
     if (field.bit_width != 0)
-      line(statement, "    {} = _bits({}, {}, {})", field_name(field.name), field.offset * 8 + field.bit_offset,
-           field.bit_width, field.is_signed ? "True" : "False");
+      line(statement, "    {} = _bits({}, {}, {})", field_name(field.name), field.first_bit(), field.bit_width,
+           field.is_signed ? "True" : "False");
   }
 
   const auto quoted = [](const Member& member) { return fmt::format("\"{}\"", field_name(member.name)); };

@@ -89,7 +89,7 @@ void add_enumeration(std::string& text, const Declaration& type) {
 }
 
 void add_bit_accessors(std::string& item, const Accessor& field) {
-  const std::string range = fmt::format("{}, {}", field.offset * 8 + field.bit_offset, field.bit_width);
+  const std::string range = fmt::format("{}, {}", field.first_bit(), field.bit_width);
   const bool is_enum = field.type.form == Use::Form::declared;
   const std::string name = spelled(field.type);
   std::string result = name == "bool" ? "bits != 0" : "bits as _";
@@ -137,8 +137,13 @@ void add_record(std::string& text, const Declaration& type) {
   std::string item = fmt::format(
       "#[allow(dead_code, clippy::wrong_self_convention)]\n#[allow(clippy::not_unsafe_ptr_arg_deref)]\nimpl {} {{\n",
       name);
-  for (const Accessor& field : type.accessors)
-    field.bit_width != 0 ? add_bit_accessors(item, field) : add_unaligned_accessors(item, field);
+  for (const Accessor& field : type.accessors) {
+    if (field.bit_width != 0) {
+      add_bit_accessors(item, field);
+    } else {
+      add_unaligned_accessors(item, field);
+    }
+  }
   add_item(text, item + "}\n");
 }
 

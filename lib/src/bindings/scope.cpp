@@ -9,12 +9,13 @@
 
 namespace ptxsig::generated {
 
-std::string LocalScope::take(const std::string& wanted, const std::string& also) {
+std::string LocalScope::take(const std::string& wanted, const std::string& prefix) {
   std::string name = wanted;
-  for (std::size_t number = 2; taken_.contains(folded(name)) || taken_.contains(folded(also + name));
+  // The steps grow after 64, so that thousands of equal names are not quadratic.
+  for (std::size_t number = 2; taken_.contains(folded(name)) || taken_.contains(folded(prefix + name));
        number += 1 + number / 64)
     name = fmt::format("{}_{}", wanted, number);
-  taken_.insert({folded(name), folded(also + name)});
+  taken_.insert({folded(name), folded(prefix + name)});
   return name;
 }
 

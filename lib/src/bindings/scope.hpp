@@ -10,8 +10,8 @@ namespace ptxsig::generated {
 // For a struct's members: a later one that clashes gets a number.
 class LocalScope {
  public:
-  // `also` goes before the name in another that must be free too.
-  std::string take(const std::string& wanted, const std::string& also = {});
+  // `prefix` + name must be free too, as `set` + name for a setter.
+  std::string take(const std::string& wanted, const std::string& prefix = {});
 
  private:
   std::unordered_set<std::string> taken_;

@@ -96,7 +96,7 @@ class MemberList {
     begin = is_union() ? 0 : std::max(begin, end_);
     if (!is_in_bytes_ && begin >= end) return;
     if (!is_in_bytes_ || begin > end_) {
-      add({scope_.take(fmt::format("bytes{}", begin)), bytes_of(0), begin, "Holds " + for_what}, 0);
+      add({scope_.take(fmt::format("bytes{}", begin)), bytes_of(0), begin, "Holds " + for_what, false, true}, 0);
     } else {
       declaration_.members.back().comment += ", " + for_what;
     }
@@ -167,7 +167,8 @@ const std::string& TypeDeclarations::layout_key(const Type& type) {
   if (const auto known = keys_.find(&type); known != keys_.end()) return known->second;
   std::string key = fmt::format("{} {} {}", to_string(type), type.size, to_string(type.role));
   if (type.kind == Kind::array) key += layout_key(*type.element);
-  for (const Field& field : is_only_bytes(type) ? std::span<const Field>() : type.fields)
+  const std::size_t shown = is_only_bytes(type) ? 0 : type.fields.size();
+  for (const Field& field : std::span(type.fields).first(shown))
     key += fmt::format(";{} {} {} {} {}", field.name, field.offset, field.bit_offset, narrowed_width(field),
                        layout_key(*field.type));
   for (const auto& [name, value] : type.enumerators) key += fmt::format(";{}={}", name, value);

@@ -1,7 +1,6 @@
 #include "ptxsig/check.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "checks/caller/caller.hpp"
 #include "checks/request.hpp"
@@ -36,11 +35,7 @@ CheckReport check_named(std::vector<Kernel> kernels, const ReadRequest& request,
       std::erase_if(report.findings, [](const Finding& f) { return f.rule == Rule::not_checked; });
       append(report.findings, request.source->doubts());
     }
-    if (!has_errors(report.findings)) {
-      for (const Kernel& whole : std::exchange(kernels, {})) {
-        for (const Kernel& part : request.source->variants(whole)) kernels.push_back(request.source->refine(part));
-      }
-    }
+    if (!has_errors(report.findings)) kernels = request.source->refined_variants(kernels);
   }
   Doubts doubts;
   for (const Kernel& kernel : kernels) {

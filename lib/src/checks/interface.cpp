@@ -8,15 +8,8 @@ namespace ptxsig {
 namespace {
 
 std::vector<Kernel> variants_of(const Kernel& whole, const std::optional<Source>& source, Arch gpu) {
-  std::vector<Kernel> kernels;
-  for (const Kernel& variant : whole.on(gpu).variants()) {
-    if (!source) {
-      kernels.push_back(variant);
-      continue;
-    }
-    for (const Kernel& part : source->variants(variant)) kernels.push_back(source->refine(part));
-  }
-  return kernels;
+  std::vector<Kernel> kernels = whole.on(gpu).variants();
+  return source ? source->refined_variants(kernels) : kernels;
 }
 
 }  // namespace

@@ -59,11 +59,12 @@ class LaunchCheck {
   }
 
  private:
-  void report(Rule rule, const std::string& text, std::string help = {}, std::optional<Severity> severity = {}) {
+  void report(Rule rule, const std::string& text, std::string help = {}, std::optional<Severity> severity = {},
+              Setting setting = Setting::none) {
     std::string message = fmt::format("{}: {}", shown_name(kernel_.name()), text);
     if (std::ranges::find(findings_, message, &Finding::message) != findings_.end()) return;
-    Finding& finding =
-        findings_.emplace_back(rule, kernel_.name(), std::move(message), definition_->location(), std::move(help));
+    Finding& finding = findings_.emplace_back(rule, kernel_.name(), std::move(message), definition_->location(),
+                                              std::move(help), setting);
     finding.severity = severity.value_or(finding.severity);
   }
 
@@ -123,7 +124,7 @@ class LaunchCheck {
     if (find_gpu(gpu_) == nullptr)
       report(Rule::not_checked, fmt::format("the limits of {} are not known", to_string(gpu_)));
     if (is_served) return;
-    const bool may_be_served = may_have_unread_build(*kernel_state(kernel_).module, definition_->image->unit);
+    const bool may_be_served = UnreadBuilds(kernel_state(kernel_).module->unread).may_be_of(definition_->image->unit);
     report(Rule::arch_unsupported,
            fmt::format("it is built for {}, which cannot run on {}", code_names(codes_of(kernel_.definitions())),
                        to_string(gpu_)),
@@ -143,8 +144,7 @@ class LaunchCheck {
     if (!cluster) {
       if (bounds.explicit_cluster) {
         report(Rule::cluster_shape, "the kernel needs a cluster shape (.explicitcluster), and the launch gives none",
-               "give the launch a cluster shape");
-        findings_.back().setting = Setting::cluster;
+               "give the launch a cluster shape", {}, Setting::cluster);
       }
       return;
     }
@@ -181,13 +181,11 @@ class LaunchCheck {
     const bool is_needed = (needs_ && needs_->synchronises_grid) || (metadata != nullptr && metadata->cooperative);
     if (shape_.cooperative || !is_needed) return;
     report(Rule::cooperative_missing, "the kernel synchronises its whole grid, and the launch is not cooperative",
-           "launch it cooperatively");
-    findings_.back().setting = Setting::cooperative;
+           "launch it cooperatively", {}, Setting::cooperative);
   }
 
   void report_missing_shared(const std::string& text, std::optional<Severity> severity = {}) {
-    report(Rule::shared_missing, text, "pass its size as the launch's shared memory", severity);
-    findings_.back().setting = Setting::shared;
+    report(Rule::shared_missing, text, "pass its size as the launch's shared memory", severity, Setting::shared);
   }
 
   void check_shared_size() {

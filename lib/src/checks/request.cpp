@@ -5,7 +5,6 @@
 #include "ptxsig/error.hpp"
 #include "signature/lookup.hpp"
 #include "support/text.hpp"
-#include "types/name.hpp"
 
 namespace ptxsig {
 
@@ -47,27 +46,13 @@ Kernel resolve_in(const Module& module, const Request& request, Findings* doubts
   return kernel;
 }
 
-// What the symbol of any kernel that the request names contains; empty where that is not simple to tell.
-std::string word_in_symbol(const Request& request) {
-  const std::string_view text = request.kernel.empty() && request.prototype ? *request.prototype : request.kernel;
-  if (request.has_sources() || !request.callers.empty() || text.empty()) return {};
-  const bool is_declaration = request.kernel.empty() || contains(text, "(");
-  try {
-    const std::string name = is_declaration ? Prototype::parse(text).name : std::string(text.substr(0, text.find('@')));
-    const std::string word = cxx::parse_name(name, false)->word;
-    return std::ranges::all_of(word, is_word_char) ? word : "";
-  } catch (const Error&) {
-    return {};  // It is reported where the prototype is used.
-  }
-}
-
 }  // namespace
 
 LoadOptions load_options_for(const Request& request) {
   LoadOptions options{.host = request.options.host, .gpu = request.gpu};
-  const std::string word = request.gpu ? word_in_symbol(request) : "";
+  if (!request.gpu || request.has_sources() || !request.callers.empty()) return options;
+  const std::string word = word_in_symbol(request.kernel, request.prototype.value_or(""));
   if (!word.empty()) options.needs_ptx = [word](std::string_view symbol) { return contains(symbol, word); };
-  options.keeps_every_unit = word.empty();
   return options;
 }
 

@@ -17,8 +17,9 @@ void add_support(const Module& module, Summary& summary) {
   for (const Image& image : module.images()) drivers.emplace(&image, driver_needed_by(image).cuda);
   const std::vector<std::vector<Definition>> kernels = builds_by_kernel(module);
   summary.kernels += kernels.size();
+  const UnreadBuilds unread(module.unread_images());
   for (const std::vector<Definition>& definitions : kernels) {
-    const bool may_have_more = may_have_unread_build(module_state(module), definitions.front().image->unit);
+    const bool may_have_more = unread.may_be_of(definitions.front().image->unit);
     for (GpuSupport& support : summary.gpus) {
       const Definition* best = best_for(definitions, support.gpu);
       const bool has_driver =

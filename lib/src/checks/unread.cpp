@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <array>
 
-namespace ptxsig {
+#include "signature/builds.hpp"
 
-bool has_unread_images(std::span<const Module> modules) {
-  return std::ranges::any_of(modules, [](const Module& module) { return !module.unread_images().empty(); });
-}
+namespace ptxsig {
 
 void doubt_what_is_missing(Findings& findings, std::span<const Module> modules) {
   constexpr std::array absences{Rule::kernel_missing, Rule::kernel_removed, Rule::variable_removed, Rule::arch_dropped,

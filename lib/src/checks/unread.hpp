@@ -6,8 +6,6 @@
 
 namespace ptxsig {
 
-bool has_unread_images(std::span<const Module> modules);
-
 // While an image is unread, it may hold what the findings say is missing or gone. They are then warnings.
 void doubt_what_is_missing(Findings& findings, std::span<const Module> modules);
 

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "driver/cuda.hpp"
+#include "driver/launch_rules.hpp"
 #include "formats/ptx/launch_needs.hpp"
 #include "ptxsig/check.hpp"
 #include "ptxsig/error.hpp"
@@ -62,7 +63,7 @@ bool is_same_kernel(const Kernel& a, const Kernel& b) {
 struct Demands {
   std::uint32_t least_shared = 0;
   bool cooperative = false;
-  const TritonMetadata* defaults = nullptr;
+  const TritonMetadata* triton = nullptr;
 };
 
 Demands demands_of(const Kernel& loaded) {
@@ -134,23 +135,19 @@ struct alignas(64) Function::State {
 
   // Missing shared memory is only a warning ahead of a launch, but here it would end the context.
   [[gnu::cold]] void apply_rules(const LaunchConfig& config) const {
-    Findings findings =
-        check_launch(kernel, {config.grid, config.block, config.shared, config.cluster, config.cooperative});
-    const auto is_a_need = [](const Finding& finding) {
-      return finding.rule == Rule::shared_missing || finding.rule == Rule::cooperative_missing;
-    };
-    if (config.force) std::erase_if(findings, is_a_need);
+    Findings findings = check_launch(kernel, shape_of(config));
+    if (config.force) std::erase_if(findings, passes_the_driver);
     for (Finding& finding : findings) {
-      if (is_a_need(finding)) finding.help.insert(0, "force the launch if it takes no such path, or ");
+      if (passes_the_driver(finding)) finding.help.insert(0, "force the launch if it takes no such path, or ");
       if (finding.rule == Rule::shared_missing) finding.severity = Severity::error;
     }
     if (has_errors(findings)) throw Error(ErrorCode::mismatch, std::move(findings));
   }
 
   [[nodiscard]] LaunchConfig with_defaults(LaunchConfig config) const {
-    if (config.shared == 0) config.shared = demands.defaults->shared;
-    config.cooperative |= demands.defaults->cooperative;
-    config.pdl |= demands.defaults->pdl;
+    if (config.shared == 0) config.shared = demands.triton->shared;
+    config.cooperative |= demands.triton->cooperative;
+    config.pdl |= demands.triton->pdl;
     return config;
   }
 
@@ -160,15 +157,15 @@ struct alignas(64) Function::State {
       std::memcpy(&value, params[index], std::min<std::size_t>(sizeof value, kernel.params()[index].size));
       return value;
     };
-    const std::size_t used_slots = kernel.params().size() - demands.defaults->scratch_slots;
-    if (demands.defaults->scratch_bytes != 0 && used_slots != 0 && value_at(used_slots - 1) == 0) {
+    const std::size_t used_slots = kernel.params().size() - demands.triton->scratch_slots;
+    if (demands.triton->scratch_bytes != 0 && used_slots != 0 && value_at(used_slots - 1) == 0) {
       throw Error(ErrorCode::value, fmt::format("{}: the kernel needs {} of memory for each program",
                                                 argument_title(kernel.name(), used_slots - 1, "scratch"),
-                                                counted(demands.defaults->scratch_bytes, "byte")));
+                                                counted(demands.triton->scratch_bytes, "byte")));
     }
 
     // Triton leaves out the masks and the narrow loads that other values would need.
-    const std::vector<std::uint32_t>& divisors = demands.defaults->divisors;
+    const std::vector<std::uint32_t>& divisors = demands.triton->divisors;
     for (std::size_t i = 0; i < std::min(divisors.size(), kernel.params().size()); ++i) {
       if (divisors[i] == 0 || value_at(i) % divisors[i] == 0) continue;
       throw Error(ErrorCode::value,
@@ -246,7 +243,7 @@ void Function::launch(const LaunchConfig& config, Arguments& arguments) const {
 }
 
 void Function::launch_unchecked(const LaunchConfig& config, void** params) const {
-  if (state_->demands.defaults == nullptr) [[likely]] {
+  if (state_->demands.triton == nullptr) [[likely]] {
     state_->launch(config, params);
   } else {
     state_->require_tritons_values(params);

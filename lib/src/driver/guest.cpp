@@ -45,7 +45,7 @@ class PerContext {
 void require_reachable(const Kernel& kernel, const Producers::Address& raw, int device, CUstream_st* stream) {
   const auto refuse = [&](const std::string& fault) {
     const std::string title = argument_title(kernel.name(), raw.index, kernel.params()[raw.index].name);
-    const bool is_scratch = raw.index + kernel.signature().scratch_slots >= kernel.params().size();
+    const bool is_scratch = kernel.signature().is_scratch(raw.index);
     throw Error(
         ErrorCode::value,
         fmt::format("{}: the address {:#x} {}{}", title, raw.address, fault,

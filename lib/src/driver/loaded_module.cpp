@@ -28,7 +28,7 @@ std::string likely_cause(const Module& module, Arch gpu) {
 CUmod_st* load_image(const Module& module, const Image& image, Arch gpu) {
   log_step("loading {} of {}", image.code_name(), image.source);
   // The copy leaves out whatever surrounds PTX in its file, and ends in the NUL that the driver needs.
-  const std::string bytes(image.content().view.substr(image.extent.begin, image.extent.end - image.extent.begin));
+  const std::string bytes(image.extent.in(image.content().view));
   std::string log(std::size_t{16} << 10, '\0');
   std::array options{cuda::jit_error_log, cuda::jit_error_log_size};
   std::array<void*, 2> values{log.data(),
@@ -56,14 +56,16 @@ Module module_for(const Module& given, Arch gpu) {
 
 // The same kernel in `module_for`'s result. The caller's arguments must still be right for it.
 Kernel counterpart(const Kernel& kernel, const Module& build, Arch gpu) {
-  const std::string key = key_in_any_build(kernel.symbol());
-  const auto is_the_kernel = [&](const Definition& definition) {
-    return definition.image->unit.number == kernel.definitions().front().image->unit.number &&
-           key_in_any_build(definition.entry->symbol) == key;
+  const auto is_in_its_unit = [&](const Definition& definition) {
+    return definition.image->unit.number == kernel.definitions().front().image->unit.number;
   };
-  for (std::size_t i = 0; i < build.kernel_count(); ++i) {
-    if (std::ranges::none_of(build.definitions_at(i), is_the_kernel)) continue;
-    Kernel other = build.kernel_at(i).on(gpu);
+  // Only a symbol that changes from build to build has to be looked for among all the others.
+  std::vector<Kernel> candidates = build.find(kernel.symbol());
+  if (candidates.empty()) candidates = build.kernels();
+  const std::string key = key_in_any_build(kernel.symbol());
+  for (const Kernel& each : candidates) {
+    if (key_in_any_build(each.symbol()) != key || std::ranges::none_of(each.definitions(), is_in_its_unit)) continue;
+    Kernel other = each.on(gpu);
     Judge judge;
     const auto is_the_same = [&](const Param& a, const Param& b) { return !judge.params(a, b).is_different(); };
     if (std::ranges::equal(other.params(), kernel.params(), is_the_same)) return other;

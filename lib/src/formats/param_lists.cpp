@@ -15,7 +15,8 @@ OwnedSpan<DeclaredParam> copy_of(std::span<const DeclaredParam> params) {
 std::size_t hash_of(std::span<const DeclaredParam> params) {
   std::size_t hash = 0;
   for (const DeclaredParam& param : params)
-    hash = hash * 131 + param.size * 7 + param.offset + static_cast<std::size_t>(param.type.type_class);
+    hash = hash * 131 + param.size * 7 + param.offset + param.distance * 3 +
+           static_cast<std::size_t>(param.type.type_class);
   return hash;
 }
 

@@ -116,7 +116,7 @@ Arguments& Arguments::set(std::size_t index, const DeviceArray& array) {
 Arguments& Arguments::set(const Argument& argument, DeviceArray array, const ArrayShape& shape) {
   const std::size_t first = argument.first_slot;
   const std::size_t data = first + Argument::data;
-  unset_slot(data);
+  if (argument.form == Argument::Form::array) unset_slot(data);
   if (argument.form != Argument::Form::array || !array.element)
     refuse(kernel_, first, ErrorCode::usage, "it takes no array, or the array's elements are unknown");
   const Type* element = kernel_.params()[data].type->element;
@@ -129,6 +129,11 @@ Arguments& Arguments::set(const Argument& argument, DeviceArray array, const Arr
   // All that the symbol leaves unknown is some kind of record.
   if (element == nullptr && array.element->kind != Kind::structure)
     refuse_array("an array of " + backquoted(to_string(*array.element)));
+  // In a contiguous array, the kernel's step is a multiple or a divisor of its own record's size.
+  const std::uint64_t step = kernel_.params()[data].access.stride;
+  const std::uint64_t size = array.element->size;
+  if (element == nullptr && argument.order != 'A' && step != 0 && size != 0 && step % size != 0 && size % step != 0)
+    refuse_array(fmt::format("records of {} bytes, where the kernel steps by {}", size, step));
   if (element != nullptr) {
     const Verdict verdict = Judge().types(*element, *array.element);
     if (verdict.is_different() || verdict.other_sign)

@@ -68,7 +68,7 @@ Value parse_word(std::string_view text) {
   if (text == "true" || text == "false") return text == "true";
   if (text == "nullptr" || text == "NULL") return 0;
   if (text.starts_with("hex:")) return parse_hex(text);
-  const std::string_view digits = text.substr(text.starts_with('-') ? 1 : 0);
+  const std::string_view digits = text.substr(text.starts_with('-') || text.starts_with('+') ? 1 : 0);
   if (digits.size() > 1 && digits[0] == '0' && digits.find_first_not_of("0123456789") == std::string_view::npos) {
     refuse(text, "C would read a leading zero as octal; leave it out");
   }

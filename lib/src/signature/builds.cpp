@@ -76,7 +76,7 @@ std::vector<std::size_t> first_builds(std::span<const std::span<const Image>> un
   // Mostly all are for the same targets, and then no name needs demangling.
   std::set<std::vector<Code>> targets;
   for (const std::span<const Image> unit : units) {
-    if (!unit.empty()) targets.insert(codes_of(unit));
+    if (!unit.empty()) targets.insert(codes_of_unit(unit));
   }
   if (targets.size() < 2) return firsts;
 
@@ -87,7 +87,7 @@ std::vector<std::size_t> first_builds(std::span<const std::span<const Image>> un
     for (const Image& image : units[i])
       std::ranges::transform(image.entries, std::inserter(names, names.end()), stable_source_name);
     if (names.empty()) continue;
-    const std::vector<Code> codes = codes_of(units[i]);
+    const std::vector<Code> codes = codes_of_unit(units[i]);
     Group& group = by_first[groups.add(names, codes, i)];
     group.names = std::move(names);
     group.codes.insert(codes.begin(), codes.end());
@@ -129,45 +129,21 @@ std::vector<std::span<const Image>> units_of(std::span<const Image> images) {
   return units;
 }
 
-bool may_have_unread_build(const ModuleState& module, const Unit& unit) {
-  return std::ranges::any_of(module.unread, [&](const UnreadImage& image) {
-    const bool may_be_linked =
-        unit.is_relocatable && image.unit.is_relocatable && unit.zip_member == image.unit.zip_member;
-    return image.unit.number == unit.number || may_be_linked || (unit.is_loose && image.unit.is_loose);
-  });
+bool has_unread_images(std::span<const Module> modules) {
+  return std::ranges::any_of(modules, [](const Module& module) { return !module.unread_images().empty(); });
 }
 
-void drop_parts_for_linking(ModuleState& module) {
-  std::set<std::string> built_by_nvcc;
-  std::set<std::uint32_t> parts;
-  for (const Image& image : module.images) {
-    if (image.unit.host_file != HostFile::program) continue;
-    if (!image.unit.is_loose) built_by_nvcc.insert(image.unit.zip_member);
-    if (image.unit.is_loose && image.needs_linking && built_by_nvcc.contains(image.unit.zip_member))
-      parts.insert(image.unit.number);
+UnreadBuilds::UnreadBuilds(std::span<const UnreadImage> unread) {
+  for (const UnreadImage& image : unread) {
+    units_.insert(image.unit.number);
+    if (image.unit.is_relocatable) members_with_relocatable_.insert(image.unit.zip_member);
+    has_loose_ = has_loose_ || image.unit.is_loose;
   }
-  std::erase_if(module.images, [&](const Image& image) { return parts.contains(image.unit.number); });
-  std::erase_if(module.unread, [&](const UnreadImage& image) {
-    return image.reason == "LTO IR" && image.unit.is_loose && image.unit.host_file == HostFile::program &&
-           built_by_nvcc.contains(image.unit.zip_member);
-  });
 }
 
-void mark_superseded_cubins(ModuleState& module) {
-  if (std::ranges::none_of(module.images, [](const Image& image) { return image.unit.is_relocatable; })) return;
-  // An archive may hold the result of a link, or be an input to one that is still to come.
-  std::set<std::pair<std::string_view, std::string_view>> linked;
-  for (const Image& image : module.images) {
-    for (const Entry& entry : image.entries) {
-      if (!image.unit.is_relocatable) linked.emplace(image.unit.zip_member, entry.symbol);
-    }
-  }
-  for (Image& image : module.images) {
-    const auto is_linked = [&](const Entry& entry) { return linked.contains({image.unit.zip_member, entry.symbol}); };
-    image.is_superseded = image.unit.is_relocatable && image.kind == ImageKind::cubin &&
-                          (image.unit.host_file == HostFile::program ||
-                           (!image.entries.empty() && std::ranges::all_of(image.entries, is_linked)));
-  }
+bool UnreadBuilds::may_be_of(const Unit& unit) const {
+  const bool may_be_linked = unit.is_relocatable && members_with_relocatable_.contains(unit.zip_member);
+  return units_.contains(unit.number) || may_be_linked || (unit.is_loose && has_loose_);
 }
 
 void join_loose_builds(ModuleState& module) {

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "signature/merge.hpp"
-#include "types/judge.hpp"
 #include "types/type.hpp"
 
 namespace ptxsig {

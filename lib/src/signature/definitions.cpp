@@ -80,6 +80,17 @@ std::vector<Code> codes_of(std::span<const Definition> definitions) {
 
 std::vector<Code> codes_of(std::span<const Image> images) { return codes_of(as_definitions(images)); }
 
+std::vector<Code> codes_of_unit(std::span<const Image> unit) {
+  std::vector<Code> codes;
+  for (const Image& image : unit) {
+    codes.push_back(code_of(image));
+    for (const auto& [kind, target] : image.skipped_builds) codes.push_back({kind, target});
+  }
+  std::ranges::sort(codes);
+  codes.erase(std::unique(codes.begin(), codes.end()), codes.end());
+  return codes;
+}
+
 std::vector<Definition> as_definitions(std::span<const Image> images) {
   std::vector<Definition> definitions;
   definitions.reserve(images.size());

@@ -21,6 +21,9 @@ std::vector<std::vector<Definition>> group_by_parameters(std::span<const Definit
 std::vector<Code> codes_of(std::span<const Definition> definitions);
 std::vector<Code> codes_of(std::span<const Image> images);
 
+// Sorted, with those of its images that were skipped.
+std::vector<Code> codes_of_unit(std::span<const Image> unit);
+
 // For asking about whole images: definitions with no entry.
 std::vector<Definition> as_definitions(std::span<const Image> images);
 

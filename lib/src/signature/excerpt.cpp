@@ -2,6 +2,7 @@
 
 #include "signature/compare.hpp"
 #include "support/text.hpp"
+#include "types/type.hpp"
 
 // How a finding about a parameter shows its two sides.
 namespace ptxsig {
@@ -61,8 +62,7 @@ void add_fields(const Side& side, std::optional<std::size_t> index, std::vector<
   };
   add(fmt::format("{}: {}, aligned to {}", elided(type->name, 60), counted(type->size, "byte"), type->align));
   for (const Field& field : std::span(type->fields).first(std::min(type->fields.size(), most_fields))) {
-    add(fmt::format("  {:>4}  {} {}{}", field.offset, to_string(*field.type), field.name,
-                    field.bit_width != 0 ? fmt::format(" : {}", field.bit_width) : ""));
+    add("  " + layout_line(field));
   }
   if (type->fields.size() > most_fields) add("        ...");
 }
@@ -71,7 +71,8 @@ void add_fields(const Side& side, std::optional<std::size_t> index, std::vector<
 
 Location Side::locate(std::optional<std::size_t> index) const {
   if (definition != nullptr)
-    return index ? definition->image->locate(declared_at(*definition, *index).position) : definition->location();
+    return definition->image->locate(definition->entry->position +
+                                     (index ? declared_at(*definition, *index).distance : 0));
   if (prototype == nullptr) return location;
   return index && *index < prototype->locations.size() ? prototype->locations[*index] : prototype->location;
 }

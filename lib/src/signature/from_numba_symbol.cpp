@@ -7,7 +7,6 @@
 #include "support/text.hpp"
 #include "types/builtin_types.hpp"
 #include "types/demangle.hpp"
-#include "types/judge.hpp"
 #include "types/name.hpp"
 #include "types/stable_name.hpp"
 #include "types/type.hpp"

@@ -16,9 +16,10 @@
 namespace ptxsig {
 namespace {
 
+constexpr auto endings = std::to_array<std::string_view>(
+    {".ptx", ".cubin", ".fatbin", ".o", ".a", ".so", ".obj", ".dll", ".pyd", ".exe", ".whl"});
+
 bool may_hold_device_code(std::string_view path) {
-  constexpr auto endings = std::to_array<std::string_view>(
-      {".ptx", ".cubin", ".fatbin", ".o", ".a", ".so", ".obj", ".dll", ".pyd", ".exe", ".whl"});
   const std::string name = lower_case(file_name(path));
   return contains(name, ".so.") ||
          std::ranges::any_of(endings, [&](std::string_view ending) { return name.ends_with(ending); });
@@ -54,7 +55,8 @@ class InputList {
     pass_over(broken_links_, Rule::image_unread, "link", "there is nothing at the other end");
     pass_over(without_code_, Rule::not_checked, "file", "there is no device code inside");
     pass_over(other_names_, Rule::not_checked, "file",
-              "a folder stands for its .ptx, .cubin, .fatbin, .o, .a, .so, .obj, .dll, .pyd, .exe and .whl files");
+              fmt::format("a folder stands for its {} and {} files",
+                          joined(std::span(endings).first(endings.size() - 1), ", "), endings.back()));
     pass_over(hidden_, Rule::not_checked, "path", "a folder does not stand for what is hidden in it");
     return std::move(inputs_);
   }

@@ -9,6 +9,7 @@
 #include "formats/triton_metadata.hpp"
 #include "ptxsig/parallel.hpp"
 #include "signature/builds.hpp"
+#include "signature/linking.hpp"
 #include "signature/state.hpp"
 #include "signature/unpacking.hpp"
 #include "support/file.hpp"
@@ -39,7 +40,7 @@ void read_plain(Loading& input, ImageKind kind, const LoadOptions& options, ptx:
     image.source = input.name;
     image.content = [file = input.content] { return file.unchanged_bytes(); };
     image.lines = lines;
-    image.storage.size = image.extent.end - image.extent.begin;
+    image.storage.size = image.extent.size();
   }
 }
 
@@ -78,6 +79,15 @@ void require_code(const Loading& input) {
 
 std::shared_ptr<ModuleState> load_content(FileContent content, std::string name, const LoadOptions& options);
 
+void note_skipped_builds(ModuleState& module) {
+  std::map<std::uint32_t, std::vector<std::pair<ImageKind, Arch>>> by_unit;
+  for (const SkippedImage& image : module.skipped) by_unit[image.unit.number].emplace_back(image.kind, image.target);
+  for (Image& image : module.images) {
+    if (const auto found = by_unit.find(image.unit.number); found != by_unit.end())
+      image.skipped_builds = found->second;
+  }
+}
+
 Rebuilding reading_again(const Loading& input, const LoadOptions& options) {
   return {options.gpu,
           [content = input.content, name = input.name, images = options.images, host = options.host](Arch gpu) {
@@ -98,6 +108,7 @@ std::shared_ptr<ModuleState> finish(Loading input, const LoadOptions& options) {
     if (!packed.kind)
       state->unread.push_back({packed.member, packed.unread_reason, packed.target, packed.unit, packed.storage.size});
   }
+  note_skipped_builds(*state);
   drop_parts_for_linking(*state);
   mark_superseded_cubins(*state);
   join_loose_builds(*state);

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "ptxsig/error.hpp"
+#include "signature/builds.hpp"
 #include "signature/check_prototype.hpp"
 #include "signature/state.hpp"
 #include "support/text.hpp"
+#include "types/name.hpp"
 
 // How names find kernels and variables.
 namespace ptxsig {
@@ -102,8 +105,7 @@ std::string spelled(const Kernel& kernel) { return with_unit(to_string(kernel.si
 Error missing_error(std::span<const Module> modules, std::string_view name) {
   const std::string holder = modules.size() == 1 ? printable(modules.front().source()) + " has"
                                                  : fmt::format("the {} files have", modules.size());
-  const bool has_unread =
-      std::ranges::any_of(modules, [](const Module& module) { return !module.unread_images().empty(); });
+  const bool has_unread = has_unread_images(modules);
   Finding finding(
       Rule::kernel_missing, std::string(name),
       holder + (has_unread ? " no readable " : " no ") + (name.empty() ? "kernels" : "kernel " + backquoted(name)),
@@ -162,6 +164,15 @@ std::vector<Kernel> choose_kernels(std::span<const Module> modules, std::string_
   return kernels;
 }
 
+std::string word_in_symbol(std::string_view name, std::string_view declaration) try {
+  name = Query(name).name;
+  if (has_parameter_list(name)) declaration = std::exchange(name, "");
+  const std::string word = cxx::parse_name(name.empty() ? Prototype::parse(declaration).name : name, false)->word;
+  return std::ranges::all_of(word, is_word_char) ? word : "";
+} catch (const Error&) {
+  return {};  // It is reported where the declaration is used.
+}
+
 Kernel only_kernel(std::span<const Kernel> kernels) {
   const Kernel& first = kernels.front();
   if (kernels.size() == 1) return first;
@@ -208,6 +219,7 @@ Kernel Module::kernel(const Prototype& declaration) const {
 std::vector<VariableRef> Module::variable(std::string_view name) const {
   const SymbolTable<VariableRef>& table = state_->variables();
   std::vector<Match> matches = matches_in(table, Query(name), state_->host, true);
+  if (matches.empty() && only_gpu()) return compiled_for({}).variable(name);
   const auto spell = [&](std::size_t index) {
     return with_unit(source_name(table.definitions[index].front().variable->symbol), table.unit_of(index));
   };

@@ -10,6 +10,9 @@ namespace ptxsig {
 std::vector<Kernel> choose_kernels(std::span<const Module> modules, std::string_view name,
                                    const Prototype* declaration);
 
+// What the symbol of any kernel that `name`, or else `declaration`, can mean contains. Empty where that is not known.
+std::string word_in_symbol(std::string_view name, std::string_view declaration);
+
 // Throws unless there is one, or all take the same arguments.
 Kernel only_kernel(std::span<const Kernel> kernels);
 

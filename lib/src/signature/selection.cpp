@@ -18,7 +18,7 @@ bool may_be_link_result(const Unit& unit) {
 
 template <class Test>
 bool has_kernel(std::span<const std::vector<Image>> images, Extent unit, Test test) {
-  for (const std::vector<Image>& own : images.subspan(unit.begin, unit.end - unit.begin)) {
+  for (const std::vector<Image>& own : images.subspan(unit.begin, unit.size())) {
     for (const Image& image : own) {
       if (std::ranges::any_of(image.entries, test, &Entry::symbol)) return true;
     }
@@ -77,8 +77,9 @@ std::optional<Code> ImageSelection::serving_code(Extent unit) const {
 
 void ImageSelection::choose_for_gpu(Extent unit) {
   const std::optional<Code> serving = serving_code(unit);
-  if (!serving && options_->keeps_every_unit) return;
-  const bool takes_ptx = !options_->needs_ptx && (serving || is_link_input(packed_[unit.begin].unit));
+  const bool is_served = serving || is_link_input(packed_[unit.begin].unit);
+  if (!is_served && !options_->skips_unserved_units) return;
+  const bool takes_ptx = is_served && !options_->needs_ptx;
   for (std::size_t i = unit.begin; i < unit.end; ++i) {
     const std::optional<Code> code = stated_code(packed_[i]);
     if (fates_[i] == Fate::due && code && code != serving && !(takes_ptx && code->kind == ImageKind::ptx))

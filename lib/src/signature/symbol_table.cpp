@@ -28,8 +28,10 @@ bool is_another_build(const std::vector<Member>& earlier, const Member& later, s
   // archive need never meet, unless they are for different GPUs.
   const bool are_in_one_program = first.name == first.zip_member && next.name == first.name;
   if (item_of(later).symbol.starts_with("_Z") || are_in_one_program) return true;
-  return std::ranges::none_of(earlier,
-                              [&](const Member& m) { return std::ranges::count(later_codes, code_of(*m.image)) != 0; });
+  return std::ranges::none_of(earlier, [&](const Member& member) {
+    const std::vector<Code> codes = codes_of_unit({member.image, 1});
+    return std::ranges::find_first_of(codes, later_codes) != codes.end();
+  });
 }
 
 template <class Member>
@@ -72,7 +74,7 @@ void fill_with(SymbolTable<Member>& table, std::span<const Image> images, std::v
   table.by_symbol.make_room_for(count);
   table.definitions.reserve(count / std::max<std::size_t>(images.size(), 1));
   for (const std::span<const Image> unit : units_of(images)) {
-    const std::vector<Code> codes = codes_of(unit);
+    const std::vector<Code> codes = codes_of_unit(unit);
     for (const Image& image : unit) {
       for (const Item& item : image.*items) {
         if (is_wanted(item)) add(table, Member{&image, &item}, codes);

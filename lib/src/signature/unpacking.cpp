@@ -43,7 +43,7 @@ class Scratch {
 };
 
 std::string_view own_part(const PackedImage& image, std::string_view unpacked) {
-  return image.part ? unpacked.substr(image.part->begin, image.part->end - image.part->begin) : unpacked;
+  return image.part ? image.part->in(unpacked) : unpacked;
 }
 
 // `identity` is the same for all images of one payload.

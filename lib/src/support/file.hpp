@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "ptxsig/bytes.hpp"
 
@@ -47,7 +46,8 @@ std::string display_name(const std::string& path);
 // Is shown all that a stream has given so far, and throws to stop one that should not go on.
 using OnGrowth = std::function<void(std::string_view)>;
 
-// "-" is standard input. Only a large file is ever mapped. A stream has a limit unless `on_growth` watches it.
+// "-" is standard input. A large file is mapped if `may_map`, and a long stream always. A stream has a limit unless
+// `on_growth` watches it.
 FileContent open_file(const std::string& path, bool may_map, const OnGrowth& on_growth = {});
 
 inline Bytes read_file(const std::string& path) { return open_file(path, false).bytes; }
@@ -67,23 +67,6 @@ struct FileStamp {
 
 // Empty unless the path leads to a regular file.
 std::optional<FileStamp> stamp_of(const std::string& path);
-
-// The paths under `folder` that match a shell pattern, sorted. Only `pattern` may have wildcards.
-std::vector<std::string> find_files(std::string_view folder, std::string_view pattern);
-
-// A folder that is removed, with all that is in it, when this object is destroyed.
-class TemporaryFolder {
- public:
-  TemporaryFolder();
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder();
-
-  std::string operator/(std::string_view name) const { return path_ + '/' + std::string(name); }
-
- private:
-  std::string path_;
-};
 
 // Throws an I/O error with the text of errno.
 [[noreturn]] void throw_system_error(std::string_view action, const std::string& name);

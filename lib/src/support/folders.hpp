@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-// Listing folders, and naming files relative to one.
+// Listing and making folders, and naming files relative to one.
 namespace ptxsig {
 
 // Each list is sorted. Links are followed, and what several paths lead to stands once, by its own path if it has one.
@@ -28,6 +28,26 @@ bool make_private_folder(const std::string& path);
 
 // The folder that holds a file, or the folder itself.
 std::string folder_of(const std::string& path);
+
+// TMPDIR, or /tmp.
+std::string temporary_root();
+
+// The paths under `folder` that match a shell pattern, sorted. Only `pattern` may have wildcards.
+std::vector<std::string> find_files(std::string_view folder, std::string_view pattern);
+
+// A folder that is removed, with all that is in it, when this object is destroyed.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  std::string operator/(std::string_view name) const { return path_ + '/' + std::string(name); }
+
+ private:
+  std::string path_;
+};
 
 // Names files relative to one folder.
 class RelativePaths {

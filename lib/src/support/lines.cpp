@@ -41,6 +41,12 @@ Error error_at(std::string file, std::string_view text, const SyntaxFault& fault
           std::move(location)};
 }
 
+std::vector<std::size_t> line_starts_in(std::string_view text) {
+  std::vector<std::size_t> starts{0};
+  for (std::size_t at = 0; (at = text.find('\n', at)) != std::string_view::npos;) starts.push_back(++at);
+  return starts;
+}
+
 std::string_view without_byte_order_mark(std::string_view bytes) noexcept {
   constexpr std::string_view mark = "\xef\xbb\xbf";
   return bytes.substr(bytes.starts_with(mark) ? mark.size() : 0);

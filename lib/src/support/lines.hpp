@@ -32,6 +32,9 @@ class LineIndex {
 // An error that shows the offending line, with a caret under the fault.
 Error error_at(std::string file, std::string_view text, const SyntaxFault& fault);
 
+// The offset of each line, the first included.
+std::vector<std::size_t> line_starts_in(std::string_view text);
+
 std::string_view without_byte_order_mark(std::string_view bytes) noexcept;
 
 // The text without a UTF-8 byte-order mark. UTF-16 and empty files are refused by name.

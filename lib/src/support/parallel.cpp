@@ -5,7 +5,6 @@
 #include <condition_variable>
 #include <exception>
 #include <mutex>
-#include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -14,7 +13,7 @@ namespace ptxsig {
 
 namespace {
 
-// Less those threads that only wait for theirs.
+// Helpers at work in all loops. A caller that only waits for its own takes one off, which frees its core for another.
 std::atomic<std::ptrdiff_t> busy_helpers{0};
 
 bool reserve_helper() {
@@ -55,7 +54,7 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t, std::
           --busy_helpers;
         });
       }
-    } catch (const std::system_error&) {
+    } catch (const std::exception&) {
       --busy_helpers;  // The threads that did start do all the work.
     }
     work(0);
@@ -73,17 +72,18 @@ void parallel_in_order(std::size_t count, const std::function<std::string_view(s
   std::mutex mutex;
   std::condition_variable changed;
   std::size_t turn = 0;
-  bool failed = false;
+  std::size_t failed_at = count;
   parallel_for(count, [&](std::size_t index, std::size_t worker) {
     try {
       const std::string_view result = job(index, worker);
       std::unique_lock lock(mutex);
-      changed.wait(lock, [&] { return turn == index || failed; });
-      if (!failed) consume(result);
+      changed.wait(lock, [&] { return turn == index || index > failed_at; });
+      if (index > failed_at) return;
+      consume(result);
       ++turn;
     } catch (...) {
       const std::scoped_lock lock(mutex);
-      failed = true;
+      failed_at = std::min(failed_at, index);
       changed.notify_all();
       throw;
     }

@@ -6,7 +6,7 @@
 namespace ptxsig {
 namespace {
 
-// The start of a line that git or a merge tool marked, at or before `position`'s line.
+// The start of `position`'s line, if git or a merge tool marked it.
 const char* conflict_marker(std::string_view text, std::size_t position) {
   const std::string_view line = text.substr(text.substr(0, position).rfind('\n') + 1);
   for (const std::string_view marker : {"<<<<<<<", "=======", ">>>>>>>", "|||||||"}) {

@@ -7,6 +7,7 @@
 
 #include "ptxsig/error.hpp"
 #include "support/file.hpp"
+#include "support/folders.hpp"
 #include "support/shared_library.hpp"
 #include "support/text.hpp"
 #include "toolchain/compilers.hpp"
@@ -143,7 +144,6 @@ CompilerOutput run_nvrtc(const std::vector<Toolkit>& toolkits, const CompileJob&
   if (status == 0) output.ptx = text_from(created, nvrtc.ptx_size, nvrtc.ptx);
   if (status != 0 && output.log.empty()) output.log = nvrtc.error_text(status);
   if (toolkit == nullptr && status != 0)
-
     output.log += fmt::format("\nNo headers of CUDA {} were found, to go with this NVRTC.", to_string(nvrtc.version));
   return output;
 }

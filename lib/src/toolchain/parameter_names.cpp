@@ -35,7 +35,9 @@ std::vector<std::vector<std::string_view>> parameters_in(std::string_view rest) 
       ++depth;
     } else if (depth > 0) {
       depth -= contains(")>]}", token) ? 1 : 0;
-    } else if (is_in_default |= token == "="; !is_in_default) {
+    } else if (token == "=") {
+      is_in_default = true;
+    } else if (!is_in_default) {
       params.back().push_back(token);
     }
   }

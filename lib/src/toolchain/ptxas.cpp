@@ -4,6 +4,7 @@
 
 #include "ptxsig/error.hpp"
 #include "support/file.hpp"
+#include "support/folders.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 #include "toolchain/toolkit.hpp"

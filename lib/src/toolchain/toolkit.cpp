@@ -7,6 +7,7 @@
 
 #include "ptxsig/error.hpp"
 #include "support/file.hpp"
+#include "support/folders.hpp"
 #include "support/own_process.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"

@@ -7,6 +7,7 @@
 #include "formats/ptx/debug_sections.hpp"
 #include "formats/ptx/reader.hpp"
 #include "support/file.hpp"
+#include "support/lines.hpp"
 #include "support/text.hpp"
 #include "toolchain/parameter_names.hpp"
 #include "toolchain/type_probes.hpp"
@@ -26,8 +27,7 @@ void name_unused_parameters(DebugInfo& info, const CompileJob& job) {
     auto& [text, starts] = files[path];
     if (starts.empty()) {
       text = is_source ? Bytes{job.text, nullptr} : read_file(path);
-      starts.push_back(0);
-      while (const std::size_t next = text.view.find('\n', starts.back()) + 1) starts.push_back(next);
+      starts = line_starts_in(text.view);
     }
     if (kernel.location.line != 0 && kernel.location.line <= starts.size())
       name_parameters(kernel.params, cxx::base_name(symbol), text.view.substr(starts[kernel.location.line - 1]));

@@ -2,13 +2,14 @@
 
 #include "support/hash.hpp"
 #include "support/text.hpp"
+#include "types/stable_name.hpp"
 
 namespace ptxsig {
 
 std::string identifier_for(std::string_view source_name) {
   constexpr std::size_t longest = 56;
   std::string words;
-  for (const char c : replaced(source_name, "(anonymous namespace)::", "")) {
+  for (const char c : cxx::without_anonymous_scopes(source_name)) {
     if (is_word_char(c) && c != '$') {
       words += c;
     } else if (c == '*' || c == '-') {

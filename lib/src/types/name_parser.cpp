@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 #include "ptxsig/limits.hpp"
+#include "support/numbers.hpp"
 #include "support/text.hpp"
 #include "types/builtin_types.hpp"
 #include "types/name.hpp"
@@ -96,10 +96,8 @@ class NameParser {
     } else if (const std::string_view word = take_word(); word == "true" || word == "false") {
       value += word == "true" ? '1' : '0';
     } else if (!word.empty() && is_digit(word[0])) {
-      const bool is_hex = word.starts_with("0x");
       std::uint64_t number = 0;
-      const auto read =
-          std::from_chars(word.data() + (is_hex ? 2 : 0), word.data() + word.size(), number, is_hex ? 16 : 10);
+      const auto read = read_decimal_or_hex(word, number);
       value += read.ec == std::errc() ? std::to_string(number) : std::string(word);
     } else {
       rest_ = start;

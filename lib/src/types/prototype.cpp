@@ -198,7 +198,7 @@ void add_undeclared_types(const Type& type, std::set<std::string>& names) {
 }  // namespace
 
 Prototype Prototype::parse(std::string_view text, std::optional<Host> host, const TypeTable& types) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  text = without_byte_order_mark(text);
   Prototype prototype = parse_under({host.value_or(Host::linux_gnu)}, text, types);
   prototype.host = host;
   prototype.params_under = [text = std::string(text), types](DataModel model) {

@@ -189,6 +189,11 @@ std::string to_string(const Param& param) {
   return param.name.empty() ? text : text + ' ' + param.name;
 }
 
+std::string layout_line(const Field& field) {
+  return fmt::format("{:>4}  {} {}{}", field.offset, to_string(*field.type), field.name,
+                     field.bit_width != 0 ? fmt::format(" : {}", field.bit_width) : "");
+}
+
 std::string argument_title(std::string_view kernel, std::size_t index, std::string_view name) {
   return fmt::format("{}, argument {}{}", shown_name(kernel), index + 1, name.empty() ? "" : ' ' + backquoted(name));
 }

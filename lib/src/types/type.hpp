@@ -76,4 +76,7 @@ TypeRef alias_type(std::string name);
 // A parameter that a caller passes.
 Param caller_param(std::string name, TypeRef type, Evidence evidence);
 
+// "   4  float lo", as a layout is shown.
+std::string layout_line(const Field& field);
+
 }  // namespace ptxsig

@@ -10,7 +10,7 @@ namespace ptxsig::command {
 
 int bindings(const Options& options) {
   const bool has_file = !options.output.empty() && options.output != "-";
-  if (!options.language) throw Error(ErrorCode::usage, "--lang is required: c, rust, go, csharp or python");
+  if (!options.language) throw Error(ErrorCode::usage, "--lang is required: " + joined(language_names, ", "));
   if (options.only_checks && !has_file) throw Error(ErrorCode::usage, "--check compares the file that -o names");
   const Bindings result = ptxsig::bindings(load_files(options, load_options_for(options.request)), options.request,
                                            {*options.language, options.match, options.package});

@@ -32,7 +32,8 @@ std::string update_command(const std::string& lock_path, const Options& options)
   if (!compile.build_folder.empty()) add("-p ", {compile.build_folder});
   if (!compile.standard.empty()) add("--std ", {compile.standard});
   if (compile.arch) add("--arch ", {to_string(compile.arch)});
-  if (compile.compiler == Compiler::nvrtc) add("--compiler ", {"nvrtc"});
+  if (compile.compiler != Compiler::automatic)
+    add("--compiler ", {compile.compiler == Compiler::nvcc ? "nvcc" : "nvrtc"});
   if (options.request.options.host != Host::linux_gnu)
     add("--host ", {std::string(to_string(options.request.options.host))});
   return command + " -o " + shell_word(lock_path);

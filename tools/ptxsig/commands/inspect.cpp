@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "formats/listing.hpp"
 #include "inputs.hpp"
@@ -14,8 +13,7 @@ namespace ptxsig::command {
 namespace {
 
 void refuse_clashes(const Options& options) {
-  if (options.summary && (options.resources || !options.match.empty() || !options.request.kernel.empty() ||
-                          options.images != ImageFilter::all))
+  if (options.summary && (options.resources || options.chooses_kernels() || options.images != ImageFilter::all))
     throw Error(ErrorCode::usage,
                 "--summary is about all the code, so it goes with none of --resources, --match, -k and --images");
   if (options.sort && (!options.resources || options.format == "json"))
@@ -55,7 +53,7 @@ std::vector<Kernel> chosen_kernels(const Module& module, const Options& options)
 LoadOptions images_to_list(const Options& options) {
   LoadOptions load = load_options_for(options.request);
   if (options.request.has_sources()) return load;
-  load.keeps_every_unit = false;
+  load.skips_unserved_units = true;
   if (options.resources) {
     load.needs_ptx = [](std::string_view /*symbol*/) { return false; };
   } else if (options.request.kernel.empty()) {
@@ -73,7 +71,7 @@ void remark_on_skipped_images(std::span<const Module> modules, Arch gpu) {
 
 int list_kernels(const Inputs& inputs, const Options& options) {
   const std::span<const Module> modules = inputs.modules;
-  const bool chooses = !options.request.kernel.empty() || !options.match.empty();
+  const bool chooses = options.chooses_kernels();
   const std::optional<Source> source = read_sources(modules, options.request);
   std::vector<Listed> listing;
   for (const Module& module : modules) {
@@ -81,9 +79,7 @@ int list_kernels(const Inputs& inputs, const Options& options) {
     if (!chooses && !source) continue;
     std::vector<Kernel>& kernels = listed.kernels.emplace(chosen_kernels(module, options));
     if (!source) continue;
-    for (const Kernel& whole : std::exchange(kernels, {})) {
-      for (const Kernel& part : source->variants(whole)) kernels.push_back(source->refine(part));
-    }
+    kernels = source->refined_variants(kernels);
     // A stale declaration is reported before anything is printed.
     for (const Image& image : module.images()) {
       for (const Variable& variable : image.variables) static_cast<void>(listed.type_of({&image, &variable}));

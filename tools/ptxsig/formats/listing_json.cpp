@@ -166,8 +166,10 @@ class PieceWriter {
 
 void add_pieces(const Listed& listed, std::vector<Piece>& pieces) {
   std::unordered_map<const Entry*, const Kernel*> chosen;
-  for (const Kernel& kernel : listed.kernels ? std::span(*listed.kernels) : std::span<const Kernel>()) {
-    for (const Definition& definition : kernel.definitions()) chosen.emplace(definition.entry, &kernel);
+  if (listed.kernels) {
+    for (const Kernel& kernel : *listed.kernels) {
+      for (const Definition& definition : kernel.definitions()) chosen.emplace(definition.entry, &kernel);
+    }
   }
   for (const Image& image : listed.module->images()) {
     pieces.push_back({Piece::Part::head, !pieces.empty(), &image});

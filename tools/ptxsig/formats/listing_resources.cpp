@@ -63,9 +63,11 @@ void print_resources(std::span<const Listed> listing, const Options& options) {
       std::ranges::move(own, std::back_inserter(rows));
     }
   }
-  if (options.sort == SortKey::name) std::ranges::stable_sort(rows, {}, &Row::name);
-  if (options.sort > SortKey::name)
+  if (options.sort == SortKey::name) {
+    std::ranges::stable_sort(rows, {}, &Row::name);
+  } else if (options.sort) {
     std::ranges::stable_sort(rows, {}, [&](const Row& row) { return rank_of(row, *options.sort); });
+  }
 
   Table table{">registers", ">shared", ">local", ">stack", ">block", "code", "file", "kernel"};
   for (const auto& [name, image, resources, block] : rows) {

@@ -76,7 +76,7 @@ void append_stretch(std::string& text, const Stretch& stretch, const Options& op
       std::ranges::for_each(whole.variants(), append);
     }
   }
-  if (stretch.last == stretch.count && options.request.kernel.empty() && options.match.empty())
+  if (stretch.last == stretch.count && !options.chooses_kernels())
     append_variables(text, *stretch.listed, printer.width());
 }
 
@@ -91,7 +91,7 @@ void print_listing_text(std::span<const Listed> listing, const Options& options)
   std::size_t filled = 0;
   for (const Listed& listed : listing) {
     const std::size_t count = listed.kernels ? listed.kernels->size() : listed.module->kernel_count();
-    if (count == 0 && (!options.request.kernel.empty() || !options.match.empty())) continue;
+    if (count == 0 && options.chooses_kernels()) continue;
     for (std::size_t first = 0; first == 0 || first < count; first += job_size) {
       if (filled >= job_size) {
         jobs.emplace_back();

@@ -3,7 +3,6 @@
 #include <charconv>
 
 #include "ptxsig/text.hpp"
-#include "terminal.hpp"
 
 namespace ptxsig::command {
 
@@ -42,7 +41,7 @@ void Table::append_padded_cells(std::string& text, std::size_t first, std::size_
   }
 }
 
-void Table::append_to(std::string& text, std::size_t width) const {
+void Table::append_to(std::string& text, std::size_t width, bool colour) const {
   constexpr std::size_t least_for_last = 32;
   std::size_t padded = 0;
   for (std::size_t i = 0; i + 1 < columns_.size(); ++i) padded += columns_[i].width();
@@ -50,15 +49,15 @@ void Table::append_to(std::string& text, std::size_t width) const {
 
   for (std::size_t first = 0; first + columns_.size() < bounds_.size(); first += columns_.size()) {
     const bool is_heading = first == 0;
-    if (is_heading) start_style(text, Style::dim);
+    if (colour && is_heading) start_style(text, Style::dim);
     const std::size_t start = text.size();
     append_padded_cells(text, first, padded);
     const std::string_view last = columns_.back().widest_cell != 0 ? cell(first + columns_.size() - 1) : "";
     if (!last.empty()) text += "  ";
-    if (!last.empty() && !is_heading) start_style(text, Style::type);
+    if (colour && !last.empty() && !is_heading) start_style(text, Style::type);
     text += last.size() <= room ? last : std::string_view(elided(last, room));
     while (text.size() > start && text.back() == ' ') text.pop_back();
-    if (!last.empty() || is_heading) end_style(text);
+    if (colour && (!last.empty() || is_heading)) end_style(text);
     text += '\n';
   }
 }

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "terminal.hpp"
+
 namespace ptxsig::command {
 
 // Aligned columns under a heading. The last is not padded, so long text belongs there.
@@ -33,7 +35,7 @@ class Table {
   void clear();
 
   // Shortens the last column to fit `width`, unless that is 0.
-  void append_to(std::string& text, std::size_t width) const;
+  void append_to(std::string& text, std::size_t width, bool colour = has_colour()) const;
 
  private:
   struct Column {

@@ -81,10 +81,10 @@ std::string summary_text(const TraceReport& report, bool colour) {
   std::uint64_t launches = 0;
   Table table{">launches", "kernel"};
   for (const auto& [name, count] : report.kernels) {
-    table << std::to_string(count) << shown_name(name);
+    table << count << shown_name(name);
     launches += count;
   }
-  if (!report.kernels.empty()) table.append_to(text, 0);
+  if (!report.kernels.empty()) table.append_to(text, 0, colour);
 
   Findings findings;
   for (const auto& [finding, count] : report.findings) {

@@ -12,6 +12,7 @@
 #include "support/text.hpp"
 #include "types/identifier.hpp"
 #include "types/judge.hpp"
+#include "types/type.hpp"
 
 // Pairs a program's own copies of structs with the kernels', and compares them.
 namespace ptxsig {
@@ -28,10 +29,7 @@ std::vector<std::string> layout_of(const Type& type) {
   std::ranges::stable_sort(fields, {}, &Field::offset);
   std::vector<std::string> lines;
   lines.reserve(fields.size() + type.enumerators.size());
-  for (const Field& field : fields) {
-    lines.push_back(fmt::format("{:>4}  {} {}{}", field.offset, to_string(*field.type), field.name,
-                                field.bit_width != 0 ? fmt::format(" : {}", field.bit_width) : ""));
-  }
+  for (const Field& field : fields) lines.push_back(layout_line(field));
   for (const auto& [name, value] : type.enumerators) lines.push_back(fmt::format("{:>4}  {}", value, name));
   return lines;
 }

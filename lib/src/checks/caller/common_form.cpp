@@ -38,13 +38,13 @@ bool is_number(const Type& type) {
 
 }  // namespace
 
-const Type& CommonForm::of(const Type& type, bool keeps_c_forms) {
-  const Type*& known = known_[{&type, keeps_c_forms}];
-  if (known == nullptr) known = &graph_.add(converted(type, keeps_c_forms));
+const Type& CommonForm::of(const Type& type, bool keeps_unions) {
+  const Type*& known = known_[{&type, keeps_unions}];
+  if (known == nullptr) known = &graph_.add(converted(type, keeps_unions));
   return *known;
 }
 
-Type CommonForm::converted(const Type& type, bool keeps_c_forms) {
+Type CommonForm::converted(const Type& type, bool keeps_unions) {
   Type result = type;
   result.identity = nullptr;
   result.bases.clear();
@@ -53,7 +53,7 @@ Type CommonForm::converted(const Type& type, bool keeps_c_forms) {
     // A class behind a pointer is paired on its own.
     const bool is_comparable = type.element != nullptr && type.element->role != Role::enumeration &&
                                (is_number(*type.element) || type.element->kind == Kind::pointer);
-    result.element = is_comparable ? &of(*type.element, keeps_c_forms) : nullptr;
+    result.element = is_comparable ? &of(*type.element, keeps_unions) : nullptr;
     result.read_only = true;
   } else if (type.kind == Kind::floating && !is_number(type)) {
     // Halves are kept in integers, whose bits are then the float's.
@@ -66,9 +66,9 @@ Type CommonForm::converted(const Type& type, bool keeps_c_forms) {
     if (type.role == Role::enumeration) result.name_is_alias = true;
     for (Enumerator& enumerator : result.enumerators) enumerator.name = without_enums_name(enumerator.name, type);
   } else if (type.kind == Kind::array) {
-    result.element = &of(*type.element, keeps_c_forms);
+    result.element = &of(*type.element, keeps_unions);
   } else if (type.kind == Kind::structure || type.kind == Kind::vector || type.kind == Kind::opaque) {
-    if (type.fields.empty() || type.is_partial() || (type.role == Role::union_type && !keeps_c_forms))
+    if (type.fields.empty() || type.is_partial() || (type.role == Role::union_type && !keeps_unions))
       return bytes(type.size);
     result = {.kind = Kind::structure,
               .role = type.role,
@@ -77,13 +77,13 @@ Type CommonForm::converted(const Type& type, bool keeps_c_forms) {
               .is_defined = true,
               .size = type.size,
               .name = type.name,
-              .fields = fields_of(type, keeps_c_forms)};
+              .fields = fields_of(type, keeps_unions)};
     if (result.fields.empty()) return bytes(type.size);
   }
   return result;
 }
 
-std::vector<Field> CommonForm::fields_of(const Type& type, bool keeps_c_forms) {
+std::vector<Field> CommonForm::fields_of(const Type& type, bool keeps_unions) {
   std::vector<Field> fields;
   for (const Field& field : type.fields) {
     if (is_marked_as_padding(field)) continue;
@@ -93,7 +93,7 @@ std::vector<Field> CommonForm::fields_of(const Type& type, bool keeps_c_forms) {
     }
     // Rust numbers the fields of a tuple struct.
     const bool is_numbered = field.name.starts_with("__") && field.name.size() > 2 && is_digit(field.name[2]);
-    fields.push_back({is_numbered ? "" : folded(field.name), &of(*field.type, keeps_c_forms), field.offset,
+    fields.push_back({is_numbered ? "" : folded(field.name), &of(*field.type, keeps_unions), field.offset,
                       field.bit_offset, field.bit_width});
   }
   std::ranges::stable_sort(fields, {}, &Field::offset);

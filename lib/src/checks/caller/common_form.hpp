@@ -14,12 +14,12 @@ class CommonForm {
 
   explicit CommonForm(Side side) : side_(side) {}
 
-  // Without `keeps_c_forms`, bit-fields and unions are only bytes.
-  const Type& of(const Type& type, bool keeps_c_forms);
+  // Without `keeps_unions`, a union is only bytes.
+  const Type& of(const Type& type, bool keeps_unions);
 
  private:
-  Type converted(const Type& type, bool keeps_c_forms);
-  std::vector<Field> fields_of(const Type& type, bool keeps_c_forms);
+  Type converted(const Type& type, bool keeps_unions);
+  std::vector<Field> fields_of(const Type& type, bool keeps_unions);
 
   Side side_;
   TypeGraph graph_;

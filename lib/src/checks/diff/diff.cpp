@@ -7,6 +7,7 @@
 #include "checks/unread.hpp"
 #include "ptxsig/error.hpp"
 #include "ptxsig/parallel.hpp"
+#include "signature/builds.hpp"
 #include "support/folders.hpp"
 
 namespace ptxsig {

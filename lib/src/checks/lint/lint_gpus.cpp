@@ -34,7 +34,7 @@ using Kernels = std::vector<std::span<const Definition>>;
 class GpuLint {
  public:
   GpuLint(const Module& module, Arch gpu, const LintOptions& options, Stubs& stubs, Findings& findings)
-      : module_(module), gpu_(gpu), options_(options), stubs_(stubs), findings_(findings) {}
+      : unread_(module.unread_images()), gpu_(gpu), options_(options), stubs_(stubs), findings_(findings) {}
 
   void check_file(const std::string& name, std::span<const Definition> images, const Kernels& kernels) {
     // What holds for a whole file is said once.
@@ -86,9 +86,7 @@ class GpuLint {
 
   void report(Finding finding, const Problem& problem, std::span<const Definition> builds) {
     finding.cause = "it " + problem.text;
-    const auto may_have_more = [&](const Definition& build) {
-      return may_have_unread_build(module_state(module_), build.image->unit);
-    };
+    const auto may_have_more = [&](const Definition& build) { return unread_.may_be_of(build.image->unit); };
     if (finding.severity == Severity::error && std::ranges::any_of(builds, may_have_more)) {
       constexpr std::string_view doubt = "; but an image that could not be read may serve it";
       finding.severity = Severity::warning;
@@ -112,7 +110,7 @@ class GpuLint {
                                        "build real code for that GPU, or never launch the kernel there"));
   }
 
-  const Module& module_;
+  UnreadBuilds unread_;
   Arch gpu_;
   const LintOptions& options_;
   Stubs& stubs_;

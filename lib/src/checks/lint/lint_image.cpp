@@ -3,6 +3,7 @@
 #include "checks/lint/lint.hpp"
 #include "formats/ptx/scan.hpp"
 #include "signature/layout.hpp"
+#include "support/lines.hpp"
 #include "support/text.hpp"
 
 // What the driver would refuse in one image.
@@ -63,7 +64,7 @@ void lint_param_forms(const Image& image, const Entry& entry, Findings& findings
               Rule::param_form, name,
               fmt::format("{}, {}: the driver refuses a `{}` parameter", shown_name(name), param_name(entry, param),
                           to_string(param, param.align)),
-              image.locate(param.position),
+              image.locate(entry.position + param.distance),
               param.size == 0 ? "pass a texture or surface object as .u64" : "pass a generic or global pointer")
           .param = index;
     }
@@ -106,7 +107,7 @@ void lint_text(const Image& image, bool is_first_module, Findings& findings) {
 
   const Bytes content = image.content();
   const std::string_view text = content.view.substr(0, content.view.find_last_not_of('\0') + 1);
-  const std::size_t after_mark = text.starts_with("\xef\xbb\xbf") ? 3 : 0;
+  const std::size_t after_mark = text.size() - without_byte_order_mark(text).size();
   const std::size_t start = after_mark + first_token(text.substr(after_mark));
   if (!is_first_module) {
     report(image.extent.begin, "a second module starts here, and the driver loads one at a time", "split the file");

@@ -3,6 +3,7 @@
 
 #include "checks/lint/lint.hpp"
 #include "ptxsig/parallel.hpp"
+#include "support/lines.hpp"
 #include "support/text.hpp"
 #include "toolchain/ptxas.hpp"
 
@@ -60,7 +61,7 @@ Finding finding_for(const Ptxas::Fault& fault, const Image& image, std::span<con
 Findings findings_of(const Ptxas& ptxas, const Job& job, bool is_linked) {
   const Image& image = *job.image;
   const Bytes content = image.content();
-  const std::string_view text = content.view.substr(image.extent.begin, image.extent.end - image.extent.begin);
+  const std::string_view text = image.extent.in(content.view);
   const Ptxas::Outcome outcome = assemble(ptxas, job, text, is_linked || image.unit.is_relocatable);
   Findings findings;
   if (!outcome.inability.empty()) {
@@ -69,9 +70,8 @@ Findings findings_of(const Ptxas& ptxas, const Job& job, bool is_linked) {
                               image.locate(image.extent.begin));
     finding.cause = finding.message;
   }
-  std::vector<std::size_t> line_starts{0};
-  for (std::size_t at = 0; !outcome.faults.empty() && (at = text.find('\n', at)) != std::string_view::npos;)
-    line_starts.push_back(++at);
+  if (outcome.faults.empty()) return findings;
+  const std::vector<std::size_t> line_starts = line_starts_in(text);
   for (const Ptxas::Fault& fault : outcome.faults) findings.push_back(finding_for(fault, image, line_starts));
   return findings;
 }

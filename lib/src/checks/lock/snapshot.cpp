@@ -149,7 +149,7 @@ ModuleContract outline_of(const Module& module, const RelativePaths& paths, cons
   return contract;
 }
 
-std::shared_ptr<ContractData> data_of(std::span<const Module> modules, const std::string& folder, const Refiner& refine,
+std::shared_ptr<ContractData> data_of(std::span<const Module> modules, const std::string& folder,
                                       const Source* source) {
   const RelativePaths paths(folder);
   auto data = std::make_shared<ContractData>();
@@ -175,13 +175,9 @@ std::shared_ptr<ContractData> data_of(std::span<const Module> modules, const std
     Batch& batch = batches[b];
     batch.kernels.reserve(batch.last - batch.first);
     for (std::size_t i = batch.first; i < batch.last; ++i) {
-      for (const Kernel& kernel : modules[batch.module].describe_kernel_at(i).variants()) {
-        if (source == nullptr) {
-          batch.kernels.push_back(contract_of(refine ? refine(kernel) : kernel));
-          continue;
-        }
-        for (const Kernel& part : source->variants(kernel)) batch.kernels.push_back(contract_of(source->refine(part)));
-      }
+      std::vector<Kernel> kernels = modules[batch.module].describe_kernel_at(i).variants();
+      if (source != nullptr) kernels = source->refined_variants(kernels);
+      for (const Kernel& kernel : kernels) batch.kernels.push_back(contract_of(kernel));
     }
   });
   for (Batch& batch : batches)
@@ -202,12 +198,12 @@ bool KernelContract::has_source_evidence() const noexcept {
   return std::ranges::any_of(params, [](const Param& param) { return param.evidence >= Evidence::source; });
 }
 
-Contract Contract::of(std::span<const Module> modules, const std::string& folder, const Refiner& refine) {
-  return Contract(data_of(with_all_images(modules), folder, refine, nullptr));
+Contract Contract::of(std::span<const Module> modules, const std::string& folder) {
+  return Contract(data_of(with_all_images(modules), folder, nullptr));
 }
 
 Contract Contract::of(std::span<const Module> modules, const std::string& folder, const Source& source) {
-  return Contract(data_of(with_all_images(modules), folder, {}, &source));
+  return Contract(data_of(with_all_images(modules), folder, &source));
 }
 
 }  // namespace ptxsig

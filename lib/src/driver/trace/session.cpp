@@ -237,8 +237,12 @@ TraceReport Session::report() const {
   std::uint64_t launches = 0;
   for (const auto& [counter, traced] : kernels_) {
     const std::uint64_t count = counters_[counter];
-    (traced.plan.is_matched ? launches : report.unmatched_launches) += count;
-    if (traced.plan.is_matched) by_name[traced.kernel.name()] += count;
+    if (traced.plan.is_matched) {
+      launches += count;
+      by_name[traced.kernel.name()] += count;
+    } else {
+      report.unmatched_launches += count;
+    }
   }
   for (const auto& [name, count] : by_name) report.kernels.push_back({name, count});
   std::ranges::stable_sort(report.kernels, std::greater(), &TraceReport::KernelCount::launches);

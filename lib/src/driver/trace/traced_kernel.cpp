@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 
+#include "driver/launch_rules.hpp"
 #include "ptxsig/check.hpp"
 #include "support/text.hpp"
 
@@ -12,18 +13,14 @@ namespace {
 
 using driver::Memory;
 
-LaunchShape shape_of(const LaunchConfig& config) {
-  return {config.grid, config.block, config.shared, config.cluster, config.cooperative};
-}
-
 // ", field `in.data`", or ", at byte 8" where the fields have no names.
 std::string place_in(const Type& type, std::uint64_t offset) {
   if (type.fields.empty() && type.size <= sizeof(std::uint64_t) && offset == 0) return {};
   std::vector<std::string> path;
   std::uint64_t rest = offset;
   for (const Type* inner = &type; inner->kind != Kind::pointer;) {
-    const auto field =
-        std::ranges::find_if(inner->fields, [&](const Field& each) { return rest - each.offset < each.type->size; });
+    const auto field = std::ranges::find_if(
+        inner->fields, [&](const Field& each) { return rest >= each.offset && rest - each.offset < each.type->size; });
     if (field == inner->fields.end() || field->name.empty()) break;
     path.push_back(field->name);
     rest -= field->offset;
@@ -182,8 +179,7 @@ Findings TracedKernel::findings_of(const LaunchMessage& launch, Suspicion suspic
 Findings TracedKernel::explain_refusal(const LaunchMessage& launch) const {
   Findings findings = launch_rules(*this, launch);
   std::erase_if(findings, [](const Finding& finding) {
-    return finding.severity == Severity::note || finding.rule == Rule::shared_missing ||
-           finding.rule == Rule::cooperative_missing;
+    return finding.severity == Severity::note || passes_the_driver(finding);
   });
   if (!findings.empty()) return findings;
   return {{Rule::launch_refused, kernel.name(),

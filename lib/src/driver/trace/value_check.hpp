@@ -62,7 +62,7 @@ struct ValueCheck {
   friend bool operator==(const ValueCheck&, const ValueCheck&) = default;
 };
 
-// Counts are lower and the bits of doubles higher than any address of a heap, a stack or a GPU.
+// The addresses of heaps, stacks and GPUs lie above the usual counts, and below the bits of doubles.
 constexpr bool looks_like_address(std::uint64_t word) noexcept { return word >> 39U != 0 && word >> 48U == 0; }
 
 // Where a launch is made.

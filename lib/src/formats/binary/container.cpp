@@ -30,8 +30,7 @@ Format format_of(std::string_view bytes) {
 // The sections of a program or an object that matter here.
 struct HostSections {
   std::vector<std::pair<std::string_view, bool>> fatbins;  // With whether they are relocatable.
-  std::vector<std::string_view> constants;
-  std::vector<std::string_view> other_data;
+  std::vector<std::string_view> data;
 };
 
 HostSections sections_of_elf(std::string_view bytes, Unit& unit) {
@@ -39,7 +38,7 @@ HostSections sections_of_elf(std::string_view bytes, Unit& unit) {
   unit.host_file = elf.header().e_type == ET_REL ? HostFile::object : HostFile::program;
   HostSections sections;
   // A program runs without its table of sections, and some tools strip it.
-  if (elf.sections().empty()) sections.constants.push_back(bytes);
+  if (elf.sections().empty()) sections.data.push_back(bytes);
   for (const Section& section : elf.sections()) {
     const bool is_relocatable = section.name == "__nv_relfatbin";
     const bool is_data =
@@ -47,7 +46,7 @@ HostSections sections_of_elf(std::string_view bytes, Unit& unit) {
     if (is_relocatable || section.name == ".nv_fatbin") {
       sections.fatbins.emplace_back(elf.content(section), is_relocatable);
     } else if (is_data && !section.name.starts_with(".eh_frame")) {
-      (section.name.starts_with(".rodata") ? sections.constants : sections.other_data).push_back(elf.content(section));
+      sections.data.push_back(elf.content(section));
     }
   }
   return sections;
@@ -61,7 +60,7 @@ HostSections sections_of_pe(std::string_view bytes, Unit& unit) {
     if (is_relocatable || section.name == ".nv_fatb") {
       sections.fatbins.emplace_back(section.content, is_relocatable);
     } else if (!section.is_code) {
-      (section.name == ".rdata" ? sections.constants : sections.other_data).push_back(section.content);
+      sections.data.push_back(section.content);
     }
   }
   return sections;
@@ -70,8 +69,7 @@ HostSections sections_of_pe(std::string_view bytes, Unit& unit) {
 void list_host_file(std::string_view bytes, Unit unit, std::vector<PackedImage>& images) {
   const HostSections sections = is_pe(bytes) ? sections_of_pe(bytes, unit) : sections_of_elf(bytes, unit);
   std::uint64_t total = 0;
-  for (const std::string_view data : sections.constants) total += data.size();
-  for (const std::string_view data : sections.other_data) total += data.size();
+  for (const std::string_view data : sections.data) total += data.size();
   for (const auto& [content, is_relocatable] : sections.fatbins) total += content.size();
   if (total > bytes.size()) throw Error(ErrorCode::syntax, "damaged: the sections overlap");
 
@@ -80,8 +78,7 @@ void list_host_file(std::string_view bytes, Unit unit, std::vector<PackedImage>&
     list_fatbins(content, unit, images);
   }
   unit.is_relocatable = false;
-  for (const std::string_view data : sections.constants) list_embedded_code(data, unit, images);
-  for (const std::string_view data : sections.other_data) list_embedded_code(data, unit, images);
+  for (const std::string_view data : sections.data) list_embedded_code(data, unit, images);
 }
 
 void add_whole_file(PackedImage image, const Unit& like, std::vector<PackedImage>& images) {

@@ -2,6 +2,7 @@
 
 #include <elf.h>
 
+#include <algorithm>
 #include <string_view>
 #include <vector>
 
@@ -18,6 +19,12 @@ struct Symbol {
   Elf64_Sym entry;
   std::size_t section;
 };
+
+// Of sections and of segments, which a cubin has last. `e_shnum` is 0 where the count does not fit it.
+inline std::uint64_t end_of_tables(const Elf64_Ehdr& header, std::uint64_t section_count) {
+  return std::max(header.e_shoff + section_count * header.e_shentsize,
+                  header.e_phoff + std::uint64_t{header.e_phnum} * header.e_phentsize);
+}
 
 // An ELF file in borrowed memory.
 class ElfFile {

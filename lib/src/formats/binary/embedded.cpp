@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "formats/binary/elf.hpp"
 #include "formats/binary/fatbin.hpp"
 #include "formats/binary/read.hpp"
 #include "formats/ptx/parse.hpp"
@@ -37,25 +38,27 @@ void add_image(PackedImage image, Unit like, std::vector<PackedImage>& images) {
   add_numbered(std::move(image), next_unit(images, std::move(like)), images);
 }
 
-// 0 where it is no cubin after all. Its two tables come last.
+// 0 where it is no cubin after all.
 std::uint64_t cubin_size(std::string_view data) {
   if (data.size() < sizeof(Elf64_Ehdr)) return 0;
   const auto header = read<Elf64_Ehdr>(data, 0, "the ELF header");
   if (header.e_machine != EM_CUDA || header.e_shentsize != sizeof(Elf64_Shdr) ||
       std::max(header.e_shoff, header.e_phoff) > data.size())
     return 0;
-  const std::uint64_t size = std::max(header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr),
-                                      header.e_phoff + header.e_phnum * sizeof(Elf64_Phdr));
+  std::uint64_t sections = header.e_shnum;
+  if (sections == 0 && header.e_shoff != 0 && data.size() - header.e_shoff >= sizeof(Elf64_Shdr))
+    sections = std::min<std::uint64_t>(read<Elf64_Shdr>(data, header.e_shoff, "a section header").sh_size, data.size());
+  const std::uint64_t size = end_of_tables(header, sections);
   return size <= data.size() ? size : 0;
 }
 
 // 0 where it is only the same few bytes.
 std::uint64_t fatbin_size(std::string_view data) {
-  constexpr std::uint64_t header_size = 16;
+  constexpr std::uint64_t header_size = sizeof(FatbinHeader);
   constexpr std::uint64_t entry_version = 0x0101;
   if (data.size() < header_size + 4 || read<std::uint16_t>(data, header_size + 2, "a fatbin") != entry_version)
     return 0;
-  const auto size = read<std::uint64_t>(data, 8, "a fatbin");
+  const auto size = read<FatbinHeader>(data, 0, "a fatbin").size_of_entries;
   return size <= data.size() - header_size ? header_size + size : 0;
 }
 

@@ -22,7 +22,7 @@ enum EntryKind : std::uint16_t { ptx = 1, cubin = 2, lto_ir = 8, tile_ir = 128, 
 
 void set_kind(PackedImage& image, std::uint16_t kind, std::uint64_t flags) {
   if (kind == lto_ir || kind == tile_ir) {
-    image.unread_reason = kind == lto_ir ? "LTO IR" : "Tile IR";
+    image.unread_reason = kind == lto_ir ? lto_ir_name : "Tile IR";
   } else if (kind != ptx && kind != cubin) {
     image.unread_reason = fmt::format("unknown kind {}", kind);
   } else if (image.storage.compression == Compression::none && (flags & older_compression_flags) != 0) {
@@ -128,11 +128,10 @@ void list_fatbins(std::string_view bytes, const Unit& like, std::vector<PackedIm
     if (slice(bytes, at, fatbin_magic.size(), "a fatbin's header") != fatbin_magic) {
       throw Error(ErrorCode::syntax, fmt::format("damaged: there is no fatbin at offset {}", at));
     }
-    constexpr std::uint16_t fixed_fields = 16;
-    const auto header_size = std::max(read<std::uint16_t>(bytes, at + 6, "a fatbin's header"), fixed_fields);
-    const auto size = read<std::uint64_t>(bytes, at + 8, "a fatbin's header");
-    list_entries(slice(bytes, at + header_size, size, "a fatbin"), next_unit(images, like), images);
-    at += header_size + size;
+    const auto header = read<FatbinHeader>(bytes, at, "a fatbin's header");
+    const std::size_t header_size = std::max<std::size_t>(header.own_size, sizeof header);
+    list_entries(slice(bytes, at + header_size, header.size_of_entries, "a fatbin"), next_unit(images, like), images);
+    at += header_size + header.size_of_entries;
   }
 }
 

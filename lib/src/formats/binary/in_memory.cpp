@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "formats/binary/elf.hpp"
 #include "formats/binary/fatbin.hpp"
 
 // The driver's loaders take an address and no size, so each format's own header has to give it.
@@ -16,13 +17,6 @@ struct FatbinWrapper {
   static constexpr std::string_view magic = "\xb1\x43\x62\x46";
   std::uint32_t magic_and_version[2];
   const char* fatbin;
-};
-
-struct FatbinHeader {
-  std::uint32_t magic;
-  std::uint16_t version;
-  std::uint16_t own_size;
-  std::uint64_t size_of_entries;
 };
 
 template <class T>
@@ -43,8 +37,7 @@ std::size_t size_of_elf(const char* elf) noexcept {
     return copy_of<Elf64_Shdr>(elf + header.e_shoff + i * header.e_shentsize);
   };
   const std::size_t count = header.e_shnum != 0 ? header.e_shnum : section(0).sh_size;
-  std::size_t size = std::max(header.e_shoff + count * header.e_shentsize,
-                              header.e_phoff + std::size_t{header.e_phnum} * header.e_phentsize);
+  std::size_t size = end_of_tables(header, count);
   for (std::size_t i = 1; i < count; ++i) {
     // NVIDIA's own types of section may state a size and hold nothing.
     const Elf64_Shdr own = section(i);

@@ -42,7 +42,6 @@ enum class Tag : std::uint16_t {  // NOLINT(performance-enum-size): a file may h
   volatile_type = 0x35,
   restrict_type = 0x37,
   name_space = 0x39,
-  unspecified_type = 0x3b,
   rvalue_reference_type = 0x42,
 };
 
@@ -55,7 +54,6 @@ enum class Attribute : std::uint16_t {
   const_value = 0x1c,
   producer = 0x25,
   upper_bound = 0x2f,
-  artificial = 0x34,
   count = 0x37,
   data_member_location = 0x38,
   decl_file = 0x3a,

@@ -67,7 +67,7 @@ class TypeReader {
   std::unordered_map<std::uint32_t, std::vector<Node>> bases_;
 
   std::unordered_map<std::uint32_t, Record> records_;
-  std::unordered_map<std::uint32_t, const Type*> known_;  // All but classes and arrays, by their entry's number.
+  std::unordered_map<std::uint32_t, const Type*> known_;  // All but arrays and `records_`, by their entry's number.
   std::unordered_map<const Type*, std::size_t> heights_;  // How deep a class's members nest.
   std::vector<Record*> unread_;
   std::uint64_t spent_bytes_ = 0;

@@ -10,14 +10,6 @@
 // Going through the names that bodies use.
 namespace ptxsig::ptx {
 
-// The end of the comment or string that starts here; null where none does.
-inline const char* past_comment_or_string(const char* at, const char* last) {
-  if (*at == '"') return scan_string(at, last);
-  if (*at != '/') return nullptr;
-  const char* const end = scan_line_comment(at, last);
-  return end != nullptr ? end : scan_block_comment(at, last);
-}
-
 // Calls visit(name) for each name outside comments and strings. `.modifiers` are not names.
 template <class Visit>
 void for_each_name(std::string_view body, Visit visit) {
@@ -41,9 +33,7 @@ class Bodies {
 
   explicit Bodies(const Image& image) : Bodies(image, image.content()) {}
 
-  [[nodiscard]] std::string_view text_of(Extent extent) const {
-    return content_.view.substr(extent.begin, extent.end - extent.begin);
-  }
+  [[nodiscard]] std::string_view text_of(Extent extent) const { return extent.in(content_.view); }
 
   [[nodiscard]] bool defines(std::string_view function) const { return by_name_.contains(function); }
 

@@ -10,6 +10,7 @@
 #include "formats/arch.hpp"
 #include "formats/debug_info.hpp"
 #include "formats/param_lists.hpp"
+#include "formats/ptx/param_names.hpp"
 #include "formats/ptx/scan.hpp"
 #include "ptxsig/limits.hpp"
 #include "support/syntax_fault.hpp"
@@ -75,8 +76,7 @@ std::uint64_t count_elements(std::string_view initialiser) {
     if (*at == '{') ++depth;
     if (*at == '}') --depth;
     if (*at == ',' && depth == 1) ++commas;
-    const char* comment_end = scan_line_comment(at, last);
-    if (comment_end == nullptr) comment_end = scan_block_comment(at, last);
+    const char* const comment_end = past_comment_or_string(at, last);
     at = comment_end != nullptr ? comment_end : at + 1;
   }
   return commas + 1;
@@ -115,8 +115,7 @@ void Builder::append(Builder&& piece) {
 }
 
 // A listing has the builds of one unit in a row, so the next unit starts where a target comes up again.
-std::vector<Image> Builder::finish() && {
-  end_image(text_.size());
+void Builder::number_units() {
   std::vector<Arch> targets;
   std::uint32_t unit = 0;
   for (Image& image : images_) {
@@ -126,15 +125,22 @@ std::vector<Image> Builder::finish() && {
     }
     targets.push_back(image.target);
     image.unit.number = unit;
-    add_static_shared(image, text_, shared_in_bodies_);
   }
+}
+
+void Builder::attach_debug_sources() {
   for (std::size_t i = 0; i < debug_directives_.size(); ++i) {
-    const auto has_types = [&](Extent part) {
-      return contains(text_.substr(part.begin, part.end - part.begin), ".debug_info");
-    };
+    const auto has_types = [&](Extent part) { return contains(part.in(text_), ".debug_info"); };
     if (std::ranges::any_of(debug_directives_[i], has_types))
       images_[i].debug = std::make_shared<const DebugSource>(std::move(debug_directives_[i]));
   }
+}
+
+std::vector<Image> Builder::finish() && {
+  end_image(text_.size());
+  number_units();
+  attach_debug_sources();
+  for (Image& image : images_) add_static_shared(image, text_, shared_in_bodies_);
   return std::move(images_);
 }
 
@@ -254,31 +260,12 @@ void Builder::pointee_space(std::string_view match) { typed_.points_to = space_o
 void Builder::hidden(std::string_view /*match*/) { typed_.hidden = true; }
 
 void Builder::param_name(std::string_view match) {
-  constexpr std::string_view numbered = "_param_";
-  constexpr std::string_view old_prefix = "__cudaparm_";
   param_names_.push_back(match);
-
-  const std::string_view suffix = match.substr(std::min(symbol_.size(), match.size()));
-  if (suffix.starts_with(numbered) && match.starts_with(symbol_)) {
-    std::size_t index = 0;
-    const char* const end = suffix.data() + suffix.size();
-    const auto parsed = std::from_chars(suffix.data() + numbered.size(), end, index);
-    if (parsed.ec == std::errc() && parsed.ptr == end) {
-      names_count_up_ = names_count_up_ && index == params_.size();
-      return;
-    }
-  }
-  names_count_up_ = false;
-  std::string_view name = match;
-  if (name.starts_with(old_prefix)) {
-    keeps_signs_ = true;
-    name.remove_prefix(old_prefix.size());
-    if (name.starts_with(symbol_) && name.substr(symbol_.size()).starts_with('_')) {
-      name.remove_prefix(symbol_.size() + 1);
-    }
-    if (name.starts_with("__val_param")) name.remove_prefix(sizeof "__val_param" - 1);
-  }
-  typed_.name = name;
+  const std::optional<std::uint32_t> number = param_number(match, symbol_);
+  names_count_up_ = names_count_up_ && number == params_.size();
+  if (number) return;
+  typed_.name = without_old_prefix(match, symbol_);
+  keeps_signs_ = keeps_signs_ || typed_.name.size() != match.size();
 }
 
 void Builder::param_length(std::string_view match) {
@@ -290,8 +277,7 @@ void Builder::param(std::string_view match) {
   const std::uint32_t element = std::uint32_t{typed_.type.size} * typed_.lanes;
   typed_.size = element * std::max(typed_.array_length, 1U);
   typed_.align = element == 0 ? 1 : std::max(typed_.align, element);
-  // Nothing points at the others, and without a position their lists can be shared.
-  if (typed_.type.type_class == handle || typed_.points_to >= Space::shared) typed_.position = position_of(match);
+  typed_.distance = position_of(match) - position_of(symbol_);
   param_bytes_ += std::uint64_t{typed_.size} + typed_.align - 1;
   if (param_bytes_ > limits::parameter_bytes || params_.size() == limits::parameter_count) {
     throw SyntaxFault{match.data(),

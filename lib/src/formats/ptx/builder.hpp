@@ -81,12 +81,14 @@ class Builder {
   void refuse_duplicate_names();
   void note_shared_variables(std::string_view body);
   void end_image(std::uint64_t position);
+  void number_units();
+  void attach_debug_sources();
 
   std::string_view text_;
   std::vector<Image> images_;                          // The last one's extent ends at 0 while it is open.
   std::vector<std::vector<Extent>> debug_directives_;  // For each image, up to the last that has any.
   SharedInBodies shared_in_bodies_;
-  bool is_closed_ = false;
+  bool is_closed_ = false;  // The last statement ended in '}' or ';'.
   std::size_t own_end_ = 0;
   Version next_version_;
 

@@ -1,12 +1,12 @@
 #include "formats/ptx/debug_sections.hpp"
 
-#include <charconv>
 #include <cstring>
 #include <unordered_map>
 
 #include "formats/ptx/grammar.hpp"
 #include "formats/ptx/messages.hpp"
 #include "ptxsig/text.hpp"
+#include "support/numbers.hpp"
 
 namespace ptxsig::ptx {
 namespace grammar {
@@ -93,10 +93,8 @@ class Assembler {
 
   static std::uint64_t number_in(std::string_view text) {
     if (text.starts_with('-')) return 0 - number_in(text.substr(1));
-    const bool is_hex = text.starts_with("0x") || text.starts_with("0X");
     std::uint64_t number = 0;
-    if (is_hex) std::from_chars(text.data() + 2, text.data() + text.size(), number, 16);
-    if (!is_hex) std::from_chars(text.data(), text.data() + text.size(), number);
+    read_decimal_or_hex(text, number);
     return number;
   }
 
@@ -133,8 +131,8 @@ PTXSIG_ACTION(datum);
 DebugSections assemble_debug_sections(std::string_view text, std::span<const Extent> directives) {
   Assembler assembler;
   try {
-    for (const auto& [begin, end] : directives) {
-      if (!run_grammar<grammar::debug_directives, Action>(text.substr(begin, end - begin), assembler))
+    for (const Extent directive : directives) {
+      if (!run_grammar<grammar::debug_directives, Action>(directive.in(text), assembler))
         dwarf::refuse_damage("a section holds something other than numbers and labels");
     }
   } catch (const SyntaxFault& fault) {

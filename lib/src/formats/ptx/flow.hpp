@@ -22,9 +22,7 @@ struct Program {
   std::size_t bytes_left = std::size_t{64} << 10;  // For following calls, which keeps the time linear.
   std::unordered_map<std::string_view, std::vector<ScalarUse>> callees{};
 
-  [[nodiscard]] std::string_view text_of(Extent extent) const {
-    return text.substr(extent.begin, extent.end - extent.begin);
-  }
+  [[nodiscard]] std::string_view text_of(Extent extent) const { return extent.in(text); }
 };
 
 class Flow {

@@ -14,8 +14,8 @@ const std::vector<ScalarUse>* Flow::uses_of_callee(std::string_view name) {
   program_.bytes_left -= functions.size();
   const auto found =
       std::ranges::find(functions, name, [&](const DeviceFunction& f) { return program_.text_of(f.symbol); });
-  if (found == functions.end() || found->body.end - found->body.begin > program_.bytes_left) return nullptr;
-  program_.bytes_left -= found->body.end - found->body.begin;
+  if (found == functions.end() || found->body.size() > program_.bytes_left) return nullptr;
+  program_.bytes_left -= found->body.size();
   std::vector<ScalarUse> uses = Flow(program_, name, {}, depth_ + 1).run(found->body).scalars;
   return &(program_.callees[name] = std::move(uses));
 }
@@ -35,11 +35,11 @@ void Flow::call() {
     const auto is_it = [&](const ScalarUse& use) {
       return use.param == argument - arguments && use.offset == 0 && use.size == value.size;
     };
-    const auto inner = callee != nullptr ? std::ranges::find_if(*callee, is_it) : decltype(callee->end()){};
-    if (callee == nullptr || inner == callee->end()) {
-      escape(value);
-    } else {
+    const std::span<const ScalarUse> uses = callee != nullptr ? std::span(*callee) : std::span<const ScalarUse>();
+    if (const auto inner = std::ranges::find_if(uses, is_it); inner != uses.end()) {
       add_uses_of_callee(*inner, value);
+    } else {
+      escape(value);
     }
     registers_.set(argument->name, {});
   }

@@ -1,10 +1,10 @@
 #include "formats/ptx/instructions.hpp"
 
 #include <array>
-#include <charconv>
 #include <cstring>
 
 #include "formats/ptx/scan.hpp"
+#include "support/numbers.hpp"
 
 namespace ptxsig::ptx {
 namespace {
@@ -52,10 +52,8 @@ const Opcode& remembered_opcode(std::string_view text) {
 
 // Floats and what is too large count as 1, of which nothing is a known multiple.
 std::int64_t number_of(std::string_view word) {
-  const bool is_hex = word.starts_with("0x");
   std::int64_t number = 1;
-  const auto read =
-      std::from_chars(word.data() + (is_hex ? 2 : 0), word.data() + word.size(), number, is_hex ? 16 : 10);
+  const auto read = read_decimal_or_hex(word, number);
   return read.ptr == word.data() + word.size() && number >= 0 ? number : 1;
 }
 
@@ -138,9 +136,7 @@ bool InstructionReader::next(Instruction& instruction) {
       at_ += at_[1] == '!' ? 2 : 1;
       take_word(in_name);
     } else if (c == '.') {
-      // Only these directives end with their line.
-      const std::string_view directive = take_word(in_name);
-      skip_through(directive == ".loc" || directive == ".file" ? '\n' : ';');
+      skip_through(ends_with_its_line(take_word(in_name)) ? '\n' : ';');
     } else if (!is_in(in_name, c)) {
       ++at_;
     } else if (const std::string_view word = take_word(in_opcode); !word.ends_with(':')) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/ptx/bodies.hpp"
+#include "formats/ptx/scan.hpp"
 #include "formats/ptx/skipper.hpp"
 
 namespace ptxsig::ptx {

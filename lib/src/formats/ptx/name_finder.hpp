@@ -11,7 +11,7 @@ class NameFinder {
  public:
   void add(std::string_view name, std::size_t number);
 
-  // The numbers of those that the body uses outside comments and strings, each once. It starts with its brace.
+  // The numbers of those that the body uses outside comments and strings, each once. `body` starts with its '{'.
   [[nodiscard]] std::vector<std::size_t> used_in(std::string_view body) const;
 
  private:

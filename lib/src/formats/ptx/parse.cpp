@@ -21,6 +21,7 @@ PTXSIG_ACTION(linkage);
 PTXSIG_ACTION(unknown_directive);
 PTXSIG_ACTION(between_modules);
 PTXSIG_ACTION(statement);
+PTXSIG_ACTION(own_statement);
 PTXSIG_ACTION(alignment);
 PTXSIG_ACTION(lanes);
 PTXSIG_ACTION(element_type);
@@ -48,9 +49,6 @@ PTXSIG_ACTION(declarator);
 
 template <>
 struct Action<grammar::old_entry_body> : call<&Builder::entry_body> {};
-
-template <>
-struct Action<grammar::own_statement> : call<&Builder::own_statement> {};
 
 }  // namespace
 

@@ -12,7 +12,7 @@ namespace {
 
 // The start of the first line with `.entry` that starts in `range`.
 std::optional<std::size_t> piece_end_in(std::string_view bytes, Extent range) {
-  const std::string_view text = bytes.substr(range.begin, range.end - range.begin);
+  const std::string_view text = range.in(bytes);
   const std::size_t first_line = text.find('\n');
   if (first_line == std::string_view::npos) return std::nullopt;
   const char* const last = text.data() + text.size();
@@ -24,7 +24,7 @@ std::optional<std::size_t> piece_end_in(std::string_view bytes, Extent range) {
 }  // namespace
 
 std::optional<Builder> Reader::try_piece(std::string_view bytes, Extent piece) const try {
-  const std::string_view text = bytes.substr(piece.begin, piece.end - piece.begin);
+  const std::string_view text = piece.in(bytes);
   Builder builder = piece.begin == 0 ? Builder(bytes) : Builder::for_piece(bytes);
   if (piece.begin == 0) {
     parse_file(without_byte_order_mark(text), builder);
@@ -51,14 +51,14 @@ bool Reader::take(std::optional<Builder>& piece, std::size_t end) {
 
 void Reader::advance(std::string_view bytes) {
   if (bytes.size() - read_ > limits::stream_bytes) {
-    static_cast<void>(utf8_text(bytes, name_));
+    static_cast<void>(utf8_text(bytes, name_));  // Throws a better message for UTF-16.
     throw Error(
         ErrorCode::limit,
         fmt::format("the stream has no sound kernel within the limit of {} bytes; pass a file", limits::stream_bytes),
         {name_});
   }
   if (bytes.size() <= searched_) return;
-  // Mostly there is one near the end.
+  // A line with `.entry` is usually near the end, so look there first.
   const std::size_t near_end = bytes.size() - std::min(bytes.size() - searched_, piece_size_ / 8);
   std::optional<std::size_t> end = piece_end_in(bytes, {near_end, bytes.size()});
   if (!end) end = piece_end_in(bytes, {searched_, bytes.size()});

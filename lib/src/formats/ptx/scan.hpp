@@ -29,6 +29,17 @@ const char* scan_block_comment(const char* first, const char* last);
 // A string has no escapes, and ends with its line at the latest.
 const char* scan_string(const char* first, const char* last);
 
+// The end of the comment or string that starts here; null where none does.
+inline const char* past_comment_or_string(const char* at, const char* last) {
+  if (*at == '"') return scan_string(at, last);
+  if (*at != '/') return nullptr;
+  const char* const end = scan_line_comment(at, last);
+  return end != nullptr ? end : scan_block_comment(at, last);
+}
+
+// Only these end with their line, and not with a semicolon.
+inline bool ends_with_its_line(std::string_view directive) { return directive == ".loc" || directive == ".file"; }
+
 // Text that is not PTX, such as cuobjdump's headings, up to the next thing that is.
 const char* scan_foreign_text(const char* first, const char* last);
 

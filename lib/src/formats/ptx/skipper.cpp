@@ -50,6 +50,7 @@ HWY_INLINE Marks marks_of(const char* bytes) {
 }
 
 // Whether the bytes hold none of { } / and ". Each of those has other low bits, so one table look-up finds all four.
+// Slot 0 holds 1, so that a NUL does not match.
 HWY_INLINE bool has_no_marks(const char* bytes, std::size_t count) {
   const hn::CappedTag<std::uint8_t, width> tag;
   alignas(16) static constexpr std::array<std::uint8_t, 16> by_low_bits{1, 0, '"', 0,   0, 0,   0, 0,
@@ -104,6 +105,8 @@ HWY_INLINE Stop follow(const char* bytes, Progress& progress, int& stop_at) {
   //   text           { a } b }
   //   close - open   1 1 . . 1
   //   unpaired       . . . . 1
+  //
+  // An inner block that is already open counts as one more '{'.
   const Bits unpaired = (close - open - Bits{progress.depth > 1}) & close;
   if (HWY_LIKELY(unpaired == 0)) {
     progress.depth += static_cast<std::int64_t>(hwy::PopCount(open)) - static_cast<std::int64_t>(hwy::PopCount(close));

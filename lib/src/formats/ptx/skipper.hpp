@@ -3,6 +3,7 @@
 #include <string_view>
 #include <vector>
 
+// The vector code: skipping a block, and searching for text.
 namespace ptxsig::ptx {
 
 // From the '{' at `first` through its '}', passing over comments and strings. Null where it never closes.

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "formats/ptx/bodies.hpp"
 #include "formats/ptx/name_finder.hpp"
 #include "formats/ptx/parse.hpp"
+#include "formats/ptx/scan.hpp"
 #include "formats/ptx/skipper.hpp"
 #include "ptxsig/limits.hpp"
 #include "support/syntax_fault.hpp"
@@ -21,7 +21,7 @@ struct Holder {
   std::uint64_t position;
   std::span<const Variable> variables;
   std::vector<std::size_t> uses{};  // Other holders.
-  bool leads_to_any = !variables.empty();
+  bool reaches_shared = !variables.empty();
   const Entry* last_reached_by = nullptr;
 };
 
@@ -50,6 +50,12 @@ std::uint32_t size_of(std::span<const Holder*> holders, std::uint32_t final_alig
   return static_cast<std::uint32_t>(std::min<std::uint64_t>(aligned(final_align), UINT32_MAX));
 }
 
+// The end of the `.loc` line that starts here; null where none does.
+const char* past_line_directive(const char* at, const char* last) {
+  const char* const end = *at == '.' ? scan_word(at + 1, last) : nullptr;
+  return end != nullptr && ends_with_its_line({at, end}) ? std::find(end, last, '\n') : nullptr;
+}
+
 class StaticShared {
  public:
   StaticShared(const Image& image, std::string_view text, const SharedInBodies& in_bodies)
@@ -60,10 +66,10 @@ class StaticShared {
       if (variable.space == Space::shared && variable.size != 0)
         holders_.push_back({variable.symbol, variable.linkage, variable.position, {&variable, 1}});
     }
-    if (std::ranges::none_of(holders_, &Holder::leads_to_any)) return;
+    if (std::ranges::none_of(holders_, &Holder::reaches_shared)) return;
     follow_calls(image.functions);
     for (std::size_t i = 0; i < holders_.size(); ++i) {
-      if (holders_[i].leads_to_any) finder_.add(holders_[i].name, i);
+      if (holders_[i].reaches_shared) finder_.add(holders_[i].name, i);
     }
   }
 
@@ -88,9 +94,7 @@ class StaticShared {
   }
 
  private:
-  [[nodiscard]] std::string_view text_of(Extent extent) const {
-    return text_.substr(extent.begin, extent.end - extent.begin);
-  }
+  [[nodiscard]] std::string_view text_of(Extent extent) const { return extent.in(text_); }
 
   [[nodiscard]] std::span<const Variable> declared_in(Extent body) const {
     const auto found = in_bodies_.find(body.begin);
@@ -103,7 +107,7 @@ class StaticShared {
     std::vector<std::size_t> pending;
     for (std::size_t i = 0; i < holders_.size(); ++i) {
       all.add(holders_[i].name, i);
-      if (holders_[i].leads_to_any) pending.push_back(i);
+      if (holders_[i].reaches_shared) pending.push_back(i);
     }
     std::vector<std::vector<std::size_t>> users(holders_.size());
     for (std::size_t i = 0; i < functions.size(); ++i) {
@@ -114,7 +118,7 @@ class StaticShared {
       pending.pop_back();
       for (const std::size_t user : users[used]) {
         holders_[user].uses.push_back(used);
-        if (!std::exchange(holders_[user].leads_to_any, true)) pending.push_back(user);
+        if (!std::exchange(holders_[user].reaches_shared, true)) pending.push_back(user);
       }
     }
   }
@@ -123,7 +127,7 @@ class StaticShared {
   const SharedInBodies& in_bodies_;
   std::uint32_t final_align_;
   std::vector<Holder> holders_;  // The functions come first.
-  NameFinder finder_;            // Of those that lead to any.
+  NameFinder finder_;            // Of the holders that reach shared memory.
   std::vector<const Holder*> reached_;
   std::uint64_t calls_ = 0;
 };
@@ -135,15 +139,16 @@ std::vector<Variable> shared_variables_in(std::string_view body) {
   std::vector<Variable> variables;
   const char* const last = body.data() + body.size();
   const char* read = body.data();  // All before this has been read, comments and strings as such.
-  char before = 0;
+  bool is_at_statement = false;
   for (const char* at = find_word_start(read + 1, last, keyword); at != last;
        at = find_word_start(std::max(at + 1, read), last, keyword)) {
     while (read < at) {
-      const char* const end = past_comment_or_string(read, last);
-      if (end == nullptr && *read > ' ') before = *read;
+      const char* end = past_comment_or_string(read, last);
+      if (end == nullptr && is_at_statement) end = past_line_directive(read, last);
+      if (end == nullptr && *read > ' ') is_at_statement = *read == ';' || *read == '{' || *read == '}' || *read == ':';
       read = end != nullptr ? end : read + 1;
     }
-    if (read != at || !contains("{};:", {&before, 1})) continue;
+    if (read != at || !is_at_statement) continue;
     read = std::find(at, last, ';');
     std::ranges::move(parse_variables({at, read + (read != last ? 1 : 0)}), std::back_inserter(variables));
   }
@@ -151,6 +156,7 @@ std::vector<Variable> shared_variables_in(std::string_view body) {
 }
 
 void add_static_shared(Image& image, std::string_view text, const SharedInBodies& in_bodies) {
+  if (image.entries.empty()) return;
   StaticShared shared(image, text, in_bodies);
   for (Entry& entry : image.entries) entry.resources.static_shared = shared.of(entry);
 }

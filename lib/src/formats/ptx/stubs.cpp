@@ -1,13 +1,14 @@
 #include "formats/ptx/stubs.hpp"
 
 #include "formats/ptx/bodies.hpp"
+#include "formats/ptx/param_names.hpp"
 
 namespace ptxsig::ptx {
 namespace {
 
 constexpr std::uint64_t longest_stub = 8192;
 
-bool is_short(const Entry& entry) { return entry.body.end - entry.body.begin <= longest_stub; }
+bool is_short(const Entry& entry) { return entry.body.size() <= longest_stub; }
 
 bool only_traps(const Bodies& bodies, const Entry& entry) {
   bool traps = false;
@@ -15,7 +16,7 @@ bool only_traps(const Bodies& bodies, const Entry& entry) {
   bool reads_argument = false;
   const auto reached = bodies.for_each_reached_name(entry, [&](std::string_view name) {
     traps = traps || name == "trap" || name == "brkpt" || name == "__assertfail";
-    const bool is_numbered = name.starts_with(entry.symbol) && name.substr(entry.symbol.size()).starts_with("_param_");
+    const bool is_numbered = param_number(name, entry.symbol).has_value();
     reads_argument = reads_argument || is_numbered || std::ranges::count(entry.params, name, &DeclaredParam::name) != 0;
   });
   for (const DeviceFunction* function : reached) branches = branches || contains(bodies.text_of(function->body), "@");

@@ -1,8 +1,7 @@
 #include "formats/ptx/uses.hpp"
 
-#include <charconv>
-
 #include "formats/ptx/flow.hpp"
+#include "formats/ptx/param_names.hpp"
 
 namespace ptxsig::ptx {
 
@@ -51,17 +50,8 @@ void Flow::step() {
 }
 
 std::optional<std::uint32_t> Flow::param_named(std::string_view name) {
-  constexpr std::string_view infix = "_param_";
-  constexpr std::string_view old_prefix = "__cudaparm_";
-  std::optional<std::uint32_t> index;
-  if (name.starts_with(old_prefix) && name.size() > old_prefix.size() + symbol_.size()) {
-    name.remove_prefix(old_prefix.size() + symbol_.size() + 1);
-  }
-  if (const auto named = named_params_.find(name); named != named_params_.end()) {
-    index = named->second;
-  } else if (name.starts_with(symbol_) && name.substr(symbol_.size()).starts_with(infix)) {
-    std::from_chars(name.data() + symbol_.size() + infix.size(), name.data() + name.size(), index.emplace());
-  }
+  const auto named = named_params_.find(without_old_prefix(name, symbol_));
+  const std::optional<std::uint32_t> index = named != named_params_.end() ? named->second : param_number(name, symbol_);
   if (index && *index < params_.size()) uses_.is_used[*index] = true;
   return depth_ > 0 || index < params_.size() ? index : std::nullopt;
 }

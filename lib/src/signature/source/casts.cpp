@@ -2,7 +2,6 @@
 
 #include "signature/source/claims.hpp"
 #include "signature/state.hpp"
-#include "toolchain/typed_build.hpp"
 #include "types/judge.hpp"
 
 // A kernel that casts its pointers contradicts its own source, and PTX does not show a cast. So before a source is
@@ -23,14 +22,12 @@ std::string accusation(const Param& shown, const Param& declared) {
 Kernel with_casts_explained(const Kernel& kernel, const Claim& claim) {
   const std::vector<Param>& declared = claim.declaration->prototype.params;
   const auto is_sound = [](const Param& shown, const Param& given) { return accusation(shown, given).empty(); };
-  if (!claim.file->compile || declared.size() != kernel.params().size() ||
+  if (!claim.file->compiled || declared.size() != kernel.params().size() ||
       std::ranges::equal(kernel.params(), declared, is_sound))
     return kernel;
 
-  const std::vector<Kernel> built = claim.file->compile().kernels();
-  const auto own = std::ranges::find(built, key_in_any_build(claim.declaration->symbol),
-                                     [](const Kernel& each) { return key_in_any_build(each.symbol()); });
-  if (own == built.end() || own->params().size() != declared.size()) return kernel;
+  const Kernel* own = claim.file->compiled(claim.declaration->symbol);
+  if (own == nullptr || own->params().size() != declared.size()) return kernel;
   const KernelState& state = kernel_state(kernel);
   Signature signature = state.signature;
   for (std::size_t i = 0; i < declared.size(); ++i) {

@@ -18,16 +18,14 @@
 namespace ptxsig {
 namespace {
 
-std::string_view bytes_of(const Image& image, const Bytes& content) {
-  return content.view.substr(image.extent.begin, image.extent.end - image.extent.begin);
-}
+std::string_view bytes_of(const Image& image, const Bytes& content) { return image.extent.in(content.view); }
 
 // Tells which of the modules' images a command made, from the file that it wrote.
 class ImageFinder {
  public:
   explicit ImageFinder(std::span<const Module> modules) {
     for (const Module& module : modules) {
-      for (const Image& image : module.images()) by_size_.emplace(image.extent.end - image.extent.begin, &image);
+      for (const Image& image : module.images()) by_size_.emplace(image.extent.size(), &image);
     }
   }
 
@@ -43,7 +41,7 @@ class ImageFinder {
     std::set<const Image*> found;
     for (const Image& own : built ? built->images() : std::span<const Image>()) {
       const Bytes own_content = own.content();
-      for (auto [same, end] = by_size_.equal_range(own.extent.end - own.extent.begin); same != end; ++same) {
+      for (auto [same, end] = by_size_.equal_range(own.extent.size()); same != end; ++same) {
         if (bytes_of(*same->second, same->second->content()) == bytes_of(own, own_content)) found.insert(same->second);
       }
     }

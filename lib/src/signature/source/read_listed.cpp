@@ -145,7 +145,7 @@ class Reader {
 
   // The second, for the kernels that it only declares, and for named types. `compiled` has those of all files.
   void complete(const std::unordered_set<std::string>& compiled) {
-    if (!reading_.compile) {
+    if (!reading_.compiled) {
       read_without_compiler();
       return;
     }
@@ -178,7 +178,7 @@ class Reader {
     }
     append(notes_, doubts_about(source_.listed, source_.includes, reading_));
     append(notes_, doubts_about_host(reading_.path, source_.includes, options_.host));
-    if (reading_.compile && !ChosenCompiler::require(options_.compile).is_nvcc())
+    if (reading_.compiled && !ChosenCompiler::require(options_.compile).is_nvcc())
       append(notes_, doubts_about_nvrtc(reading_.path, source_.includes));
     all.files.push_back(std::move(reading_));
     if (host_reading_) all.files.push_back(std::move(*host_reading_));
@@ -193,10 +193,18 @@ class Reader {
 
   void take(const TypedBuild& build) {
     static_cast<Declarations&>(reading_) = declarations_of(build);
-    const auto once = std::make_shared<std::pair<std::once_flag, std::optional<Module>>>();
-    reading_.compile = [job = job(), text = source_.bytes, options = options_.compile, once] {
-      std::call_once(once->first, [&] { once->second = compiled_module(compile_to_ptx(job, options).ptx, job.name); });
-      return once->second.value();
+    struct Build {
+      std::once_flag once;
+      std::unordered_map<std::string, Kernel> kernels;
+    };
+    reading_.compiled = [job = job(), text = source_.bytes, options = options_.compile,
+                         plain = std::make_shared<Build>()](std::string_view symbol) -> const Kernel* {
+      std::call_once(plain->once, [&] {
+        for (const Kernel& kernel : compiled_module(compile_to_ptx(job, options).ptx, job.name).kernels())
+          plain->kernels.emplace(key_in_any_build(kernel.symbol()), kernel);
+      });
+      const auto found = plain->kernels.find(key_in_any_build(symbol));
+      return found != plain->kernels.end() ? &found->second : nullptr;
     };
   }
 

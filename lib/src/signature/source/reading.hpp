@@ -35,8 +35,8 @@ struct Reading : Declarations {
 
   View view = View::device;
 
-  // Compiles the file as a build would. Empty unless a compiler read it.
-  std::function<Module()> compile{};
+  // The kernel of that symbol as a build of the file has it, or null. Empty unless a compiler read the file.
+  std::function<const Kernel*(std::string_view symbol)> compiled{};
 };
 
 struct Readings {

@@ -31,18 +31,14 @@ bool has_packed_bit_field(const Type& type) {
 
 // In or behind any parameter; null where there is none.
 const Type* class_with_packed_bit_field(const Reading& reading) {
-  std::vector<const Type*> open;
+  std::vector<TypeRef> roots;
   for (const Declaration& function : reading.functions) {
-    for (const Param& param : function.prototype.params) open.push_back(param.type.get());
+    for (const Param& param : function.prototype.params) {
+      if (param.type) roots.push_back(param.type);
+    }
   }
-  std::set<const Type*> seen;
-  while (!open.empty()) {
-    const Type* type = open.back();
-    open.pop_back();
-    if (type == nullptr || !seen.insert(type).second) continue;
+  for (const Type* type : reachable_types(roots)) {
     if (has_packed_bit_field(*type)) return type;
-    open.push_back(type->element);
-    for (const Field& field : type->fields) open.push_back(field.type);
   }
   return nullptr;
 }

@@ -88,17 +88,18 @@ struct Source::State {
 
   [[nodiscard]] Findings coverage_of(std::span<const Kernel> wanted) const {
     Doubts undeclared;
-    bool has_declared_kernel = wanted.size() == kernels.size() && !variables.empty();
+    // A declared variable counts where the whole of the modules is checked.
+    bool has_checked_something = wanted.size() == kernels.size() && !variables.empty();
     for (const Kernel& kernel : wanted) {
       if (!claims.on(kernel).empty()) {
-        has_declared_kernel = true;
+        has_checked_something = true;
       } else {
         undeclared.add(why_undeclared(kernel), {kernel.name(), kernel.symbol()}, [&] { return kernel.location(); });
       }
     }
     Findings findings = doubts;
     append(findings, undeclared.notes());
-    if (has_declared_kernel) return findings;
+    if (has_checked_something) return findings;
     if (!claims.disputed.empty()) {
       findings.emplace_back(Rule::nothing_checked, "",
                             "no kernel was checked: nothing shows which source file each unit was built from",
@@ -146,6 +147,14 @@ Source Source::read(std::span<const std::string> paths, std::span<const Module> 
 const Prototype* Source::declaration_of(const Kernel& kernel) const {
   const auto claims = state_->claims.on(kernel);
   return claims.empty() ? nullptr : &claims.front().declaration->prototype;
+}
+
+std::vector<Kernel> Source::refined_variants(std::span<const Kernel> kernels) const {
+  std::vector<Kernel> refined;
+  for (const Kernel& whole : kernels) {
+    for (const Kernel& part : variants(whole)) refined.push_back(refine(part));
+  }
+  return refined;
 }
 
 std::vector<Kernel> Source::variants(const Kernel& kernel) const {

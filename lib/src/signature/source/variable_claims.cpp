@@ -92,18 +92,20 @@ VariableClaims::VariableClaims(std::span<const Reading> files, std::span<const M
       if (declared.contains(name)) namesakes[std::move(name)].emplace_back(&module, builds);
     }
   }
+  std::map<std::pair<const Module*, std::uint32_t>, std::set<const Reading*>> files_by_unit;
   for (const auto& [name, variables] : namesakes) {
     std::vector<Declared>& candidates = declared[name];
     std::ranges::stable_partition(candidates, [](const Declared& each) { return each.second->is_definition; });
     // Any number of files may have a `static` variable by one name.
     const bool is_shared_name = variables.size() > 1 || has_several_definitions(candidates);
     for (const auto& [module, builds] : variables) {
-      const std::set<const Reading*> own_files = is_shared_name
-                                                     ? files_of_unit(*module, builds.front().image->unit, kernel_claims)
-                                                     : std::set<const Reading*>();
+      const Unit& unit = builds.front().image->unit;
+      const std::pair key(module, unit.number);
+      if (is_shared_name && !files_by_unit.contains(key))
+        files_by_unit.emplace(key, files_of_unit(*module, unit, kernel_claims));
       for (const VariableRef& build : builds) {
         for (const auto& [file, declaration] : candidates) {
-          if (file->scope.has(build.image) && (!is_shared_name || own_files.contains(file)))
+          if (file->scope.has(build.image) && (!is_shared_name || files_by_unit.at(key).contains(file)))
             by_variable_[build.variable].push_back(declaration);
         }
         if (by_variable_.contains(build.variable)) in_order_.push_back(build);

@@ -1,7 +1,6 @@
 #include "support/file.hpp"
 
 #include <fcntl.h>
-#include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -54,6 +53,18 @@ FileContent open_descriptor(int descriptor, const std::string& name, bool may_ma
   const bool took_one_read = copy && size < smallest_mapped && copy->view.size() == size;
   if (!copy || (!took_one_read && was_written(status, status_of(descriptor, name)))) refuse_changed_file(name);
   return {std::move(*copy)};
+}
+
+// Where they lead, even if nothing is there yet.
+std::string end_of_links(std::filesystem::path path) {
+  constexpr int most_links = 40;  // As in Linux.
+  std::error_code no_link;
+  for (int i = 0; i < most_links; ++i) {
+    const std::filesystem::path next = std::filesystem::read_symlink(path, no_link);
+    if (no_link) break;
+    path = path.parent_path() / next;
+  }
+  return path;
 }
 
 void write_all(int descriptor, std::string_view bytes, const std::string& name) {
@@ -116,7 +127,7 @@ void write_file(const std::string& path, std::string_view bytes) {
     return;
   }
   // Through a symbolic link, the file that it points to is the one to replace.
-  const std::string target = exists ? std::filesystem::canonical(path).string() : path;
+  const std::string target = end_of_links(path);
   const std::string draft = fmt::format("{}.{:08x}.tmp", target, std::random_device()());
   const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (file.get() < 0) throw_system_error("write", path);
@@ -139,27 +150,6 @@ std::optional<FileStamp> stamp_of(const std::string& path) {
   return FileStamp{fmt::format("{}:{}:{}:{}", status.st_ino, status.st_size, since_epoch(status.st_mtim).count(),
                                since_epoch(status.st_ctim).count()),
                    std::chrono::system_clock::time_point(since_epoch(status.st_ctim))};
-}
-
-std::vector<std::string> find_files(std::string_view folder, std::string_view pattern) {
-  std::string escaped;
-  for (const char c : folder) escaped.append(contains("*?[\\", {&c, 1}) ? "\\" : "").push_back(c);
-  glob_t found{};
-  std::vector<std::string> paths;
-  if (::glob(fmt::format("{}/{}", escaped, pattern).c_str(), 0, nullptr, &found) == 0) {
-    paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  }
-  ::globfree(&found);
-  return paths;
-}
-
-TemporaryFolder::TemporaryFolder() : path_((std::filesystem::temp_directory_path() / "ptxsig-XXXXXX").string()) {
-  if (::mkdtemp(path_.data()) == nullptr) throw_system_error("create", path_);
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
 }
 
 void throw_system_error(std::string_view action, const std::string& name) {

@@ -1,5 +1,6 @@
 #include "support/folders.hpp"
 
+#include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -8,6 +9,9 @@
 #include <set>
 
 #include "ptxsig/error.hpp"
+#include "support/file.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
 
 namespace ptxsig {
 namespace {
@@ -82,6 +86,32 @@ bool make_private_folder(const std::string& path) {
   struct stat status{};
   return ::stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == ::geteuid() &&
          (status.st_mode & (S_IRWXG | S_IRWXO)) == 0;
+}
+
+std::string temporary_root() {
+  const std::string chosen = environment("TMPDIR");
+  return chosen.empty() ? "/tmp" : chosen;
+}
+
+std::vector<std::string> find_files(std::string_view folder, std::string_view pattern) {
+  std::string escaped;
+  for (const char c : folder) escaped.append(contains("*?[\\", {&c, 1}) ? "\\" : "").push_back(c);
+  glob_t found{};
+  std::vector<std::string> paths;
+  if (::glob(fmt::format("{}/{}", escaped, pattern).c_str(), 0, nullptr, &found) == 0) {
+    paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  }
+  ::globfree(&found);
+  return paths;
+}
+
+TemporaryFolder::TemporaryFolder() : path_(temporary_root() + "/ptxsig-XXXXXX") {
+  if (::mkdtemp(path_.data()) == nullptr) throw_system_error("create", path_);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
 }
 
 std::string folder_of(const std::string& path) {

@@ -3,10 +3,13 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
+#include <algorithm>
+#include <utility>
+
+#include "support/folders.hpp"
 #include "support/large_memory.hpp"
 #include "support/posix/mapped_file.hpp"
 #include "support/posix/transfer.hpp"
-#include "support/process.hpp"
 
 namespace ptxsig {
 namespace {
@@ -16,16 +19,20 @@ constexpr std::size_t most_in_memory = 256 * step;
 
 // A container may have nowhere to write, and then memory has to do.
 int open_spool() {
-  const std::string chosen = environment("TMPDIR");
-  const int file = ::open(chosen.empty() ? "/tmp" : chosen.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+  const int file = ::open(temporary_root().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
   return file >= 0 ? file : ::memfd_create("ptxsig", MFD_CLOEXEC);
 }
 
 }  // namespace
 
 FileContent read_spooled(int descriptor, const std::string& name, const OnGrowth& on_growth) {
-  std::shared_ptr<char[]> memory = large_memory(most_in_memory);
+  std::shared_ptr<char[]> memory = std::make_unique_for_overwrite<char[]>(step);
   for (std::size_t size = 0; size < most_in_memory;) {
+    // Most streams are short, and should not take so much address space.
+    if (size == step) {
+      const std::shared_ptr<char[]> first = std::exchange(memory, large_memory(most_in_memory));
+      std::copy_n(first.get(), step, memory.get());
+    }
     const std::size_t got = read_up_to(descriptor, memory.get() + size, step, name);
     size += got;
     if (got < step) return {{{memory.get(), size}, memory}};

@@ -161,8 +161,9 @@ class Collector {
       return;
     }
     // Of several declarations, the last knows the most.
-    std::erase_if(found_.variables, [&](const VariableDeclaration& earlier) { return earlier.name == name; });
-    found_.variables.push_back({name, types_.value(clang_.getCursorType(variable)), location, is_definition});
+    const std::size_t place = variable_places_.try_emplace(name, found_.variables.size()).first->second;
+    if (place == found_.variables.size()) found_.variables.emplace_back();
+    found_.variables[place] = {name, types_.value(clang_.getCursorType(variable)), location, is_definition};
   }
 
   void add_type(CXCursor probe) {
@@ -181,6 +182,7 @@ class Collector {
   TypeReader types_;
   std::unordered_set<std::string_view> kernel_names_;
   std::unordered_map<std::string, std::size_t> by_usr_;
+  std::unordered_map<std::string, std::size_t> variable_places_;
   std::optional<std::size_t> last_instance_;  // Each has two probes.
   Declarations found_;
 };
