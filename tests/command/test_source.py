@@ -261,3 +261,11 @@ def test_cuda_types_on_windows():
     )
     write("k.cu", text.replace("cuda::std::complex<double>", "double2"))
     assert verdicts("check", CORPUS / "cuda_types.ptx", "--source", "k.cu", "--host", "windows") == []
+
+
+def test_offsets_in_a_very_wide_struct():
+    fields = "".join(f"char c{n}; int i{n}; " for n in range(2500))
+    write("k.h", f'struct Wide {{ {fields} int bits : 3; union {{ long u; }}; }}; extern "C" void k(Wide*);')
+    (kernel,) = kernels(write_ptx("k.ptx", ".entry k(.param .u64 p) {}"), "--source", "k.h", validate=False)
+    offsets = [field["offset"] for field in kernel["params"][0]["host"]["pointee"]["fields"]]
+    assert offsets == [*range(0, 20000, 4), 20000, 20008]

@@ -63,7 +63,9 @@ void open_path(Loading& input, const std::string& path, const LoadOptions& optio
   input.name = display_name(path);
   ptx::Reader reader(input.name);
   input.content = open_file(path, options.map_files, [&](std::string_view so_far) {
-    if (reading({}, input.name, [&] { return binary::identify(so_far); }) == Format::text) reader.advance(so_far);
+    if (reading({}, input.name, [&] { return binary::identify(so_far); }) != Format::text) return true;
+    reader.advance(so_far);
+    return reader.progress() > so_far.size() / 2;
   });
   open_input(input, options, std::move(reader));
   if (!input.has_code) input.content = {};

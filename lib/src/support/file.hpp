@@ -43,8 +43,9 @@ struct FileContent {
 // "<stdin>" for "-".
 std::string display_name(const std::string& path);
 
-// Is shown all that a stream has given so far, and throws to stop one that should not go on.
-using OnGrowth = std::function<void(std::string_view)>;
+// Is shown all that a stream has given so far, and says whether that makes sense. It must throw for a stream that makes
+// none for `limits::stream_bytes`.
+using OnGrowth = std::function<bool(std::string_view)>;
 
 // "-" is standard input. A large file is mapped if `may_map`, and a long stream always. A stream has a limit unless
 // `on_growth` watches it.

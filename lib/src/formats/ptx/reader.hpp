@@ -21,6 +21,9 @@ class Reader {
   // `bytes` are all that have arrived so far. They may move between calls.
   void advance(std::string_view bytes);
 
+  // The end of the last whole kernel that has arrived.
+  [[nodiscard]] std::size_t progress() const noexcept { return read_; }
+
   // One image for each module in the text; never none. The caller fills in where they came from.
   std::vector<Image> finish(std::string_view bytes) &&;
 

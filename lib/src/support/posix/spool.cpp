@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "ptxsig/limits.hpp"
 #include "support/folders.hpp"
 #include "support/large_memory.hpp"
 #include "support/posix/mapped_file.hpp"
@@ -15,7 +16,9 @@ namespace ptxsig {
 namespace {
 
 constexpr std::size_t step = std::size_t{1} << 20;
-constexpr std::size_t most_in_memory = 256 * step;
+// A stream that makes no sense stays in memory until it is refused, and so never reaches the disk.
+constexpr std::size_t usual_in_memory = 256 * step;
+constexpr std::size_t most_in_memory = limits::stream_bytes + step;
 
 // A container may have nowhere to write, and then memory has to do.
 int open_spool() {
@@ -27,7 +30,8 @@ int open_spool() {
 
 FileContent read_spooled(int descriptor, const std::string& name, const OnGrowth& on_growth) {
   std::shared_ptr<char[]> memory = std::make_unique_for_overwrite<char[]>(step);
-  for (std::size_t size = 0; size < most_in_memory;) {
+  std::size_t size = 0;
+  while (size < most_in_memory) {
     // Most streams are short, and should not take so much address space.
     if (size == step) {
       const std::shared_ptr<char[]> first = std::exchange(memory, large_memory(most_in_memory));
@@ -36,15 +40,15 @@ FileContent read_spooled(int descriptor, const std::string& name, const OnGrowth
     const std::size_t got = read_up_to(descriptor, memory.get() + size, step, name);
     size += got;
     if (got < step) return {{{memory.get(), size}, memory}};
-    on_growth({memory.get(), size});
+    if (on_growth({memory.get(), size}) && size >= usual_in_memory) break;
   }
 
   const Descriptor spool(open_spool());
   FileContent content;
-  for (std::size_t got = most_in_memory; got != 0; got = read_up_to(descriptor, memory.get(), step, name)) {
+  for (std::size_t got = size; got != 0; got = read_up_to(descriptor, memory.get(), step, name)) {
     if (spool.get() < 0 || !try_write_all(spool.get(), {memory.get(), got}))
       throw_system_error("keep the stream in a temporary file", name);
-    if (got == most_in_memory) memory = large_memory(step);
+    if (got > step) memory = large_memory(step);
     content = {};  // Its pages go with it.
     content = map_file(spool.get(), status_of(spool.get(), name), name);
     on_growth(content.bytes.view);

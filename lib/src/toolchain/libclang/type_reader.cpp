@@ -217,17 +217,19 @@ void TypeReader::read_members(Record& record, std::size_t depth) {
   std::move(members).define(*record.type);
 }
 
-// libclang goes through all nested fields for each offset, and structs that hold two of the next have exponentially
-// many.
-std::optional<std::int64_t> TypeReader::bit_offset(CXType record, CXCursor field, const Members& members) {
+// For each offset, libclang goes through all the fields at any depth. That is quadratic in a wide struct, and
+// exponential in structs that hold two of the next. Only a bit-field or a nameless member leaves no other way.
+std::optional<std::int64_t> TypeReader::bit_offset(CXType record, CXCursor field, const Members& members,
+                                                   std::size_t own_count) {
   constexpr std::uint64_t most_walked = 4096;
-  if (members.nested_count <= most_walked) {
+  const std::string spelling = text_of(libclang().getCursorSpelling(field));
+  const bool has_address = libclang().Cursor_isBitField(field) == 0 && !spelling.empty() && !contains(spelling, "(");
+  if (members.nested_count + (has_address ? own_count : 0) <= most_walked) {
     const long long bits = libclang().Cursor_getOffsetOfField(field);
     return bits >= 0 ? std::optional<std::int64_t>(bits) : std::nullopt;
   }
   const std::string name = cxx::without_anonymous_scopes(text_of(libclang().getTypeSpelling(record)));
-  return answer(
-      fmt::format("8 * __builtin_offsetof(__typeof__({}), {})", name, text_of(libclang().getCursorSpelling(field))));
+  return answer(fmt::format("8 * __builtin_offsetof(__typeof__({}), {})", name, spelling));
 }
 
 void TypeReader::add_fields(CXType record, std::size_t depth, Members& members) {
@@ -245,7 +247,7 @@ void TypeReader::add_fields(CXType record, std::size_t depth, Members& members) 
   for (const auto& [cursor, type] : declared) {
     Field field{text_of(clang.getCursorSpelling(cursor)), type};
     if (contains(field.name, "(")) field.name.clear();  // An anonymous union, which clang names after its place.
-    const std::int64_t bits = bit_offset(record, cursor, members).value_or(-1);
+    const std::int64_t bits = bit_offset(record, cursor, members, declared.size()).value_or(-1);
     members.is_complete = members.is_complete && bits >= 0;
     field.offset = static_cast<std::uint64_t>(bits / 8);
     if (clang.Cursor_isBitField(cursor) != 0) {

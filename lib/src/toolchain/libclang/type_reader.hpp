@@ -49,7 +49,7 @@ class TypeReader {
   Type class_or_enum(CXType type, Kind kind);
   void read_members(Record& record, std::size_t depth);
   void add_fields(CXType record, std::size_t depth, Members& members);
-  std::optional<std::int64_t> bit_offset(CXType record, CXCursor field, const Members& members);
+  std::optional<std::int64_t> bit_offset(CXType record, CXCursor field, const Members& members, std::size_t own_count);
   void add_bases(CXType record, std::size_t depth, Members& members);
   std::optional<std::int64_t> answer(const std::string& expression) { return questions_[expression]; }
 
