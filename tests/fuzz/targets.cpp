@@ -72,6 +72,9 @@ void use(std::string_view bytes) {
   if (module.kernel_count() != 0 && module.kernel_count() < 8)
     static_cast<void>(bindings({{module}, {}, {}}, {}, {static_cast<Language>(bytes.size() % 5)}));
   require_equals_its_lock(Contract::of({&module, 1}));
+  const Module part = Module::borrow({bytes, nullptr}, "part", load_options_for({.kernel = "k", .gpu = {90}}));
+  require(part.compiled_for({}).kernel_count() == module.kernel_count(),
+          "what was left out for a GPU can be read again");
   static const Prototype prototype = Prototype::parse("float*, int, float4");
   for (std::size_t i = 0; i < std::min<std::size_t>(module.kernel_count(), 4); ++i) {
     const Kernel kernel = module.kernel_at(i).on({90});

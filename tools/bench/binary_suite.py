@@ -26,7 +26,7 @@ def require_layouts(library: Path) -> None:
     for module in modules:
         for kernel in module["kernels"] if module["kind"] == "cubin" else []:
             cubins.setdefault((module["target"].rstrip("af"), kernel["symbol"]), []).append(places(kernel))
-    ptx = [kernel for module in modules if module["kind"] == "ptx" for kernel in module["kernels"]]
+    ptx = inspected(library, "--arch", "sm_120", "--images", "ptx")
     twins = [kernel for kernel in ptx if ("sm_120", kernel["symbol"]) in cubins]
     require(all(places(kernel) in cubins["sm_120", kernel["symbol"]] for kernel in twins), "PTX against cubins")
 

@@ -26,12 +26,9 @@ struct data_term : token<sor<data_number, data_label>> {};
 struct data_sign : one<'+', '-'> {};
 struct datum : list<data_term, token<data_sign>> {};
 struct data : seq<token<data_width>, list<datum, mark<','>>> {};
-// Nearly all lines are such, and this reads them sooner.
-struct byte_value : plus<digit> {};
-struct byte_line : seq<exactly<".b8 ">, at<list<plus<digit>, one<','>>, exactly<"\n.b">>, list<byte_value, one<','>>, one<'\n'>> {};
 struct label_name : name {};
 struct label : seq<token<label_name>, mark<':'>> {};
-struct wanted_section : seq<directive<".section">, token<section_name>, mark<'{'>, star<sor<byte_line, data, label>>, mark<'}'>> {};
+struct wanted_section : seq<directive<".section">, token<section_name>, mark<'{'>, star<sor<data, label>>, mark<'}'>> {};
 
 struct other_text : token<sor<block, quoted, word, not_one<'{'>>> {};
 struct debug_directives : until<eof, sor<file_directive, wanted_section, seq<not_at<section_name>, other_text>>> {};
@@ -56,7 +53,6 @@ class Assembler {
     if (match == ".debug_abbrev") section_ = &sections_.abbreviations;
   }
 
-  void byte_value(std::string_view match) { section_->push_back(static_cast<char>(number_in(match))); }
   void data_width(std::string_view match) { width_ = number_in(match.substr(2)) / 8; }
   void data_sign(std::string_view match) { subtracts_ = match == "-"; }
   void data_number(std::string_view match) { sum_ += subtracts_ ? 0 - number_in(match) : number_in(match); }
@@ -118,7 +114,6 @@ struct Action : peg::nothing<Rule> {};
 PTXSIG_ACTION(file_number);
 PTXSIG_ACTION(file_path);
 PTXSIG_ACTION(section_name);
-PTXSIG_ACTION(byte_value);
 PTXSIG_ACTION(data_width);
 PTXSIG_ACTION(data_sign);
 PTXSIG_ACTION(data_number);
