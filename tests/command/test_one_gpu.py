@@ -70,6 +70,26 @@ def test_ptx_still_gives_the_types():
     nvcc(source, "-fatbin", *gencode("sm_80", "sm_90", "compute_120"), output="k.fatbin")
     assert verdicts("check", "k.fatbin", *ARCH, "--proto", "void k(double*)") == ["error param-pointee"]
     assert "float*" in ptxsig("inspect", "k.fatbin", *ARCH)
+    assert "PTX for another architecture" in ptxsig("check", "k.fatbin", *ARCH, "--proto", "void k(float*)")
+
+
+def test_a_check_for_a_gpu_that_nothing_serves_says_so():
+    write("k.ptx", ptx("k", 100))
+    assert "no build of it runs on that GPU" in ptxsig("check", "k.ptx", *ARCH, "--proto", "int")
+
+
+@needs_toolkit
+def test_bounds_are_those_of_the_build_that_serves():
+    source = '#if __CUDA_ARCH__ < 900\n#define N 256\n#else\n#define N 128\n#endif\nextern "C" __global__ '
+    nvcc(source + "__launch_bounds__(N) void k() {}", "-fatbin", *gencode("compute_80", "sm_90"), output="k.fatbin")
+    assert "at most 128 threads" in ptxsig("inspect", "k.fatbin", *ARCH)
+
+
+@needs_toolkit
+def test_an_empty_cubin_serves_nobody():
+    nvcc("__global__ void k() {}", "-c", "-Xcompiler=-fPIC", *gencode("sm_90"), output="k.o")
+    run("nvcc", "-shared", "-arch=sm_80", "k.o", "-o", "k.so")
+    assert [kernel["name"] for kernel in kernels("k.so", "--arch", "sm_80")] == ["k"]
 
 
 @needs_toolkit

@@ -59,6 +59,43 @@ def test_resources_are_what_ptxas_reports(seed, gpu):
     assert verdicts("check", "k.cubin", "-k", hungriest, "--block", most + 1)[0].startswith("error block-")
 
 
+def static_shared(path):
+    return {kernel["name"]: kernel["resources"].get("static_shared") for kernel in kernels(path)}
+
+
+def test_static_shared_memory_behind_pointers_to_functions():
+    function = "__device__ __noinline__ float %s(int i) { __shared__ float t[%d]; t[i] = i; return t[i / 2]; }"
+    source = "".join(function % each for each in [("stored", 100), ("passed", 10), ("called", 1000)])
+    source += """__device__ float (*pointer)(int) = stored;
+    __global__ void indirect(float* p, float (*f)(int)) { *p = f(*p); }
+    __global__ void takes(void** p) { *p = (void*)passed; }
+    __global__ void reads(void** p) { *p = (void*)pointer; }
+    __global__ void direct(float* p) { *p = called(*p); }
+    __global__ void plain(float* p) { *p = 1; }"""
+    run("ptxas", "-arch=sm_80", nvcc(source), "-o", "k.cubin")
+    assert static_shared("k.ptx") == static_shared("k.cubin")
+    assert static_shared("k.ptx")["indirect"] == 440
+
+
+def test_static_shared_memory_of_a_debug_build():
+    source = """__shared__ float a[100], b[10]; extern __shared__ float rest[];
+    __global__ void own(int i) { __shared__ char c[3]; __shared__ double d[5]; c[i] = d[i]; }
+    __global__ void padded(int i) { __shared__ char c[3]; c[i] = rest[i]; }
+    __global__ void both(int i) { a[i] = b[i]; }
+    __global__ void one(int i) { b[i] = 1; }
+    __global__ void other(int i) { a[i] = rest[i]; }"""
+    run("ptxas", "-arch=sm_80", nvcc(source, "-ptx", "-G"), "-o", "k.cubin")
+    assert static_shared("k.ptx") == {**static_shared("k.cubin"), "one": None, "other": None}
+    assert "static shared memory is not known" in ptxsig("check", "k.ptx", "-k", "one", "--block", 1)
+
+
+def test_a_kernel_that_the_loaded_build_lacks():
+    source = PLAIN + '\n#if __CUDA_ARCH__ < 900\nextern "C" __global__ void old() {}\n#endif\n'
+    nvcc(source, "-fatbin", *gencode("compute_80", "sm_90"), output="k.fatbin")
+    assert verdicts("lint", "k.fatbin", "--arch", "sm_86,sm_120") == []
+    assert "old: it is built for compute_80, but sm_90 loads" in ptxsig("lint", "k.fatbin", "--arch", "sm_90", code=1)
+
+
 @pytest.mark.parametrize("flag", ["-O3", "-lineinfo", "-G"])
 def test_static_shared_memory_with_line_information(flag):
     source = """__shared__ float common[8];
@@ -67,8 +104,7 @@ def test_static_shared_memory_with_line_information(flag):
     __global__ void j(float* p, int i) { common[i] = *p; __syncthreads(); *p = common[1]; }"""
     nvcc(source, "-ptx", flag)
     run("ptxas", "-arch=sm_80", "k.ptx", "-o", "k.cubin")
-    in_ptx, in_cubin = ({k["name"]: k["resources"]["static_shared"] for k in kernels(f)} for f in ("k.ptx", "k.cubin"))
-    assert in_ptx == in_cubin == {"k": 224, "j": 32}
+    assert static_shared("k.ptx")["k"] == static_shared("k.cubin")["k"] == 224
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@
 #include "checks/request.hpp"
 #include "checks/unread.hpp"
 #include "ptxsig/error.hpp"
+#include "ptxsig/resources.hpp"
 #include "signature/builds.hpp"
 #include "signature/check_prototype.hpp"
 #include "support/text.hpp"
@@ -13,12 +14,35 @@
 namespace ptxsig {
 namespace {
 
+// Where what was checked is not the code that the GPU loads.
+Findings doubts_about_builds(std::span<const Kernel> kernels) {
+  Doubts doubts;
+  for (const Kernel& kernel : kernels) {
+    if (!kernel.gpu()) continue;
+    const auto add = [&](std::string_view cause) {
+      doubts.add(cause, {kernel.name(), kernel.symbol()}, [&] { return kernel.location(); });
+    };
+    const Definition* loaded = best_for(kernel.definitions(), kernel.gpu());
+    if (loaded == nullptr) {
+      add("no build of it runs on that GPU, so the others were checked");
+      continue;
+    }
+    const Image& code = *loaded->image;
+    const std::uint16_t compiled_for = code.compiled_for != 0 ? code.compiled_for : code.target.number;
+    if (kernel.definitions().front().image->target.number != compiled_for &&
+        std::ranges::count(kernel.params(), Evidence::body, &Param::evidence) != 0)
+      add("its types come from the instructions of PTX for another architecture than that GPU loads");
+  }
+  return doubts.notes();
+}
+
 CheckReport check_all(std::span<const Module> modules, const Source& source, Arch gpu) {
   std::vector<Kernel> kernels;
   for (const Module& module : modules) {
     for (const Kernel& kernel : module.kernels()) kernels.push_back(kernel.on(gpu));
   }
   CheckReport report = source.check(kernels);
+  append(report.findings, doubts_about_builds(kernels));
   append(report.findings, source.check_variables());
   append(report.findings, source.missing_kernels());
   return report;
@@ -27,6 +51,8 @@ CheckReport check_all(std::span<const Module> modules, const Source& source, Arc
 CheckReport check_named(std::vector<Kernel> kernels, const ReadRequest& request,
                         const std::optional<LaunchShape>& launch) {
   CheckReport report{.findings = {}, .checked = kernels.size(), .undeclared = {}};
+  // A launch's own rules say where no build runs.
+  const Findings about_builds = launch && !request.prototype ? Findings() : doubts_about_builds(kernels);
   // With a prototype, the source is not the caller, and may be there only for its types.
   const auto is_declared = [&](const Kernel& kernel) { return request.source->declaration_of(kernel) != nullptr; };
   if (request.source && (!request.prototype || std::ranges::any_of(kernels, is_declared))) {
@@ -47,6 +73,7 @@ CheckReport check_named(std::vector<Kernel> kernels, const ReadRequest& request,
     }
   }
   append(report.findings, doubts.notes());
+  append(report.findings, about_builds);
   return report;
 }
 

@@ -189,6 +189,9 @@ class LaunchCheck {
   }
 
   void check_shared_size() {
+    if (!definition_->entry->resources.static_shared)
+      report(Rule::not_checked,
+             "its static shared memory is not known, as in a debug build it depends on other kernels");
     const std::uint64_t own = definition_->entry->resources.static_shared.value_or(0);
     const std::uint64_t total = own + shape_.shared;
     const std::string asked = own == 0

@@ -54,6 +54,7 @@ KernelState describe_kernel(const ModuleState& module, std::vector<Definition> d
   if (ptx != definitions.end()) std::rotate(definitions.begin(), ptx, ptx + 1);
   Signature signature = describe(definitions.front(), gpu, host);
   if (definitions.size() > 1) apply_offsets(signature, definitions.front(), common_offsets(definitions, gpu));
+  if (const Definition* loaded = gpu ? best_for(definitions, gpu) : nullptr) signature.bounds = loaded->entry->bounds;
   return {&module, std::move(definitions), unit, gpu, host, std::move(signature)};
 }
 

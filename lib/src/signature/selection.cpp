@@ -82,8 +82,8 @@ void ImageSelection::choose_for_gpu(Extent unit) {
   const bool takes_ptx = is_served && !options_->needs_ptx;
   for (std::size_t i = unit.begin; i < unit.end; ++i) {
     const std::optional<Code> code = stated_code(packed_[i]);
-    if (fates_[i] == Fate::due && code && code != serving && !(takes_ptx && code->kind == ImageKind::ptx))
-      fates_[i] = Fate::skipped;
+    const bool is_needed = !code || code == serving || (takes_ptx && code->kind == ImageKind::ptx);
+    if (fates_[i] == Fate::due && !is_needed) fates_[i] = Fate::skipped;
   }
 }
 
@@ -102,6 +102,11 @@ void ImageSelection::choose_one_of_link_input(Extent unit) {
 void ImageSelection::start_second_round(std::span<const std::vector<Image>> images) {
   std::ranges::replace(fates_, Fate::due, Fate::read);
   if (std::ranges::count(fates_, Fate::skipped) == 0) return;
+  // nvcc's link adds an empty cubin for its default GPU, which serves nobody.
+  if (is_for_gpu_ && !has_kernel(images, {0, packed_.size()}, [](std::string_view /*symbol*/) { return true; })) {
+    std::ranges::replace(fates_, Fate::skipped, Fate::due);
+    return;
+  }
   if (!is_for_gpu_) add_unlinked_cubins(images);
   if (is_for_gpu_ && options_->needs_ptx) add_needed_ptx(images);
 }

@@ -92,10 +92,8 @@ class PieceWriter {
 
   void write_resources(const Definition& definition) {
     const Resources& resources = definition.entry->resources;
-    json_.field_if_set("tile", definition.entry->is_tile)
-        .key("resources")
-        .begin_object()
-        .field("static_shared", resources.static_shared);
+    json_.field_if_set("tile", definition.entry->is_tile).key("resources").begin_object();
+    if (resources.static_shared) json_.field("static_shared", resources.static_shared);
     if (resources.registers) json_.field("registers", resources.registers);
     if (resources.local) json_.field("local", resources.local);
     if (resources.stack) json_.field("stack", resources.stack);

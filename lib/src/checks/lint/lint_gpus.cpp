@@ -34,7 +34,9 @@ using Kernels = std::vector<std::span<const Definition>>;
 class GpuLint {
  public:
   GpuLint(const Module& module, Arch gpu, const LintOptions& options, Stubs& stubs, Findings& findings)
-      : unread_(module.unread_images()), gpu_(gpu), options_(options), stubs_(stubs), findings_(findings) {}
+      : unread_(module.unread_images()), gpu_(gpu), options_(options), stubs_(stubs), findings_(findings) {
+    for (const Image* image : images_serving(module, gpu)) serving_.insert(image);
+  }
 
   void check_file(const std::string& name, std::span<const Definition> images, const Kernels& kernels) {
     // What holds for a whole file is said once.
@@ -50,6 +52,7 @@ class GpuLint {
       const std::optional<Problem> own = problem_of(definitions);
       if (own && (!whole || own->rule != whole->rule || own->rule == Rule::jetson_cubin))
         report(kernel_finding(own->rule, definitions.front(), "it " + own->text, help()), *own, definitions);
+      if (!own) check_is_in_loaded_build(definitions);
       check_stub(definitions);
     }
   }
@@ -96,6 +99,22 @@ class GpuLint {
     findings_.push_back(std::move(finding));
   }
 
+  // The driver chooses one image of a fatbin, and looks in no other.
+  void check_is_in_loaded_build(std::span<const Definition> definitions) {
+    const auto may_be_loaded = [&](const Definition& definition) {
+      const Unit& unit = definition.image->unit;
+      return definition.image->runs_on(gpu_) &&
+             (unit.is_joined || unit.is_relocatable || unit.is_loose || serving_.contains(definition.image));
+    };
+    if (std::ranges::any_of(definitions, may_be_loaded)) return;
+    const Problem problem{Rule::arch_unsupported,
+                          fmt::format("is built for {}, but {} loads another build of its unit, which lacks it",
+                                      code_names(codes_of(definitions)), to_string(gpu_))};
+    report(kernel_finding(problem.rule, definitions.front(), "it " + problem.text,
+                          "build the kernel for every architecture"),
+           problem, definitions);
+  }
+
   void check_stub(std::span<const Definition> definitions) {
     const Definition* best = definitions.size() > 1 ? best_for(definitions, gpu_) : nullptr;
     if (best == nullptr || !stubs_.has(*best)) return;
@@ -111,6 +130,7 @@ class GpuLint {
   }
 
   UnreadBuilds unread_;
+  std::set<const Image*> serving_;
   Arch gpu_;
   const LintOptions& options_;
   Stubs& stubs_;

@@ -111,6 +111,7 @@ void Builder::append(Builder&& piece) {
   debug_directives_.resize(images_.size());
   for (std::size_t i = 0; i < piece.debug_directives_.size(); ++i)
     move_to_end(debug_directives_[first + i], piece.debug_directives_[i]);
+  debug_targets_.merge(piece.debug_targets_);
   shared_in_bodies_.merge(piece.shared_in_bodies_);
 }
 
@@ -140,7 +141,11 @@ std::vector<Image> Builder::finish() && {
   end_image(text_.size());
   number_units();
   attach_debug_sources();
-  for (Image& image : images_) add_static_shared(image, text_, shared_in_bodies_);
+  for (Image& image : images_) {
+    const bool is_debug_target =
+        debug_targets_.lower_bound(image.extent.begin) != debug_targets_.lower_bound(image.extent.end);
+    add_static_shared(image, text_, shared_in_bodies_, is_debug_target);
+  }
   return std::move(images_);
 }
 
@@ -195,6 +200,7 @@ void Builder::version(std::string_view match) {
 }
 
 void Builder::target_word(std::string_view match) {
+  if (match == "debug") debug_targets_.insert(position_of(match));
   const bool names_gpu = match.starts_with("sm_") || match.starts_with("compute_");
   if (!names_gpu) return;
   const auto arch = try_parse_arch(match);

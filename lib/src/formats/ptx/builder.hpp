@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -88,7 +89,8 @@ class Builder {
   std::vector<Image> images_;                          // The last one's extent ends at 0 while it is open.
   std::vector<std::vector<Extent>> debug_directives_;  // For each image, up to the last that has any.
   SharedInBodies shared_in_bodies_;
-  bool is_closed_ = false;  // The last statement ended in '}' or ';'.
+  std::set<std::uint64_t> debug_targets_;  // Where a `.target` says `debug`.
+  bool is_closed_ = false;                 // The last statement ended in '}' or ';'.
   std::size_t own_end_ = 0;
   Version next_version_;
 

@@ -44,21 +44,19 @@ void NameFinder::add(std::string_view name, std::size_t number) {
   }
 }
 
-std::vector<std::size_t> NameFinder::used_in(std::string_view body) const {
-  const char* const last = body.data() + body.size();
-  std::vector<std::size_t> used;
+std::vector<NameFinder::Use> NameFinder::uses_in(std::string_view text) const {
+  const char* const last = text.data() + text.size();
+  std::vector<Use> uses;
   for (const std::string_view prefix : prefixes_) {
-    CodeCursor cursor(body.data(), last);
-    for (const char* at = body.data() + 1; (at = find_word_start(at, last, prefix)) != last;) {
+    CodeCursor cursor(text.data(), last);
+    for (const char* at = text.data() + 1; (at = find_word_start(at, last, prefix)) != last;) {
       const std::string_view name(at, std::find_if_not(at + prefix.size(), last, is_word_char));
       const auto found = at[-1] != '.' && at[-1] != '%' ? numbers_.find(name) : numbers_.end();
-      if (found != numbers_.end() && cursor.is_code(at)) used.push_back(found->second);
+      if (found != numbers_.end() && cursor.is_code(at)) uses.push_back({found->second, at});
       at += name.size();
     }
   }
-  std::ranges::sort(used);
-  used.erase(std::unique(used.begin(), used.end()), used.end());
-  return used;
+  return uses;
 }
 
 }  // namespace ptxsig::ptx

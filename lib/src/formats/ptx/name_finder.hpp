@@ -11,8 +11,13 @@ class NameFinder {
  public:
   void add(std::string_view name, std::size_t number);
 
-  // The numbers of those that the body uses outside comments and strings, each once. `body` starts with its '{'.
-  [[nodiscard]] std::vector<std::size_t> used_in(std::string_view body) const;
+  struct Use {
+    std::size_t number;
+    const char* at;
+  };
+
+  // Outside comments and strings, in no order. The first character of `text` is passed over.
+  [[nodiscard]] std::vector<Use> uses_in(std::string_view text) const;
 
  private:
   std::unordered_map<std::string_view, std::size_t> numbers_;

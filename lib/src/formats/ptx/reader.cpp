@@ -37,14 +37,13 @@ std::optional<Builder> Reader::try_piece(std::string_view bytes, Extent piece) c
   return std::nullopt;
 }
 
-bool Reader::take(std::optional<Builder>& piece, std::size_t end) {
+bool Reader::take(std::optional<Builder> piece, std::size_t end) {
   if (!piece || (builder_ && builder_->declares_params_in_body())) return false;
   if (builder_) {
     builder_->append(std::move(*piece));
   } else {
     builder_ = std::move(piece);
   }
-  piece.reset();
   read_ = end;
   return true;
 }
@@ -64,9 +63,8 @@ void Reader::advance(std::string_view bytes) {
   if (!end) end = piece_end_in(bytes, {searched_, bytes.size()});
   searched_ = bytes.size();
   if (!end) return;
-  std::optional<Builder> piece = try_piece(bytes, {read_, *end});
   // Doubling keeps the work linear where the guesses go on being wrong.
-  if (!take(piece, *end)) searched_ += bytes.size() - read_;
+  if (!take(try_piece(bytes, {read_, *end}), *end)) searched_ += bytes.size() - read_;
 }
 
 void Reader::read_on_all_cores(std::string_view bytes) {
@@ -82,7 +80,7 @@ void Reader::read_on_all_cores(std::string_view bytes) {
   parallel_for(pieces.size(), [&](std::size_t i, std::size_t /*worker*/) { built[i] = try_piece(bytes, pieces[i]); });
   std::size_t entries = 0;
   for (const std::optional<Builder>& piece : built) entries += piece ? piece->entry_count() : 0;
-  for (std::size_t i = 0; i < pieces.size() && take(built[i], pieces[i].end); ++i) {
+  for (std::size_t i = 0; i < pieces.size() && take(std::move(built[i]), pieces[i].end); ++i) {
     if (i == 0 && builder_) builder_->reserve_entries(entries);
   }
 }

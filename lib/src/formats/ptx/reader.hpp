@@ -29,7 +29,7 @@ class Reader {
 
  private:
   [[nodiscard]] std::optional<Builder> try_piece(std::string_view bytes, Extent piece) const;
-  bool take(std::optional<Builder>& piece, std::size_t end);
+  bool take(std::optional<Builder> piece, std::size_t end);
   void read_on_all_cores(std::string_view bytes);
 
   std::string name_;
