@@ -85,7 +85,7 @@ def test_static_shared_memory_of_a_debug_build():
     __global__ void one(int i) { b[i] = 1; }
     __global__ void other(int i) { a[i] = rest[i]; }"""
     run("ptxas", "-arch=sm_80", nvcc(source, "-ptx", "-G"), "-o", "k.cubin")
-    assert static_shared("k.ptx") == {**static_shared("k.cubin"), "one": None, "other": None}
+    assert static_shared("k.ptx") == {**static_shared("k.cubin"), "padded": None, "one": None, "other": None}
     assert "static shared memory is not known" in ptxsig("check", "k.ptx", "-k", "one", "--block", 1)
 
 

@@ -13,8 +13,7 @@ namespace {
 
 bool is_dynamic_shared(const Variable& variable) { return variable.space == Space::shared && variable.size == 0; }
 
-// Dynamic shared memory starts where the static ends, in every kernel of a module that has any. For a debug target,
-// that holds only in the kernels that name it.
+// Dynamic shared memory starts where the static ends, in every kernel of a module that has any.
 std::uint32_t final_align_of(const Image& image) {
   constexpr std::uint32_t least = 16;
   std::uint32_t align = 1;
@@ -88,11 +87,11 @@ void add_static_shared(Image& image, std::string_view text, const SharedInBodies
     Entry& entry = image.entries[i];
     std::vector<Holder> holders = all.reached_by(i);
     // For a debug target, what kernels may have in common has one address in all of them, which ptxas chooses.
-    if (is_debug_target && !holders.empty() && holders.size() != all.count()) continue;
+    const bool reaches_only_some = !holders.empty() && holders.size() != all.count();
+    if (is_debug_target && (reaches_only_some || !dynamic_arrays.uses_in(entry.body.in(text)).empty())) continue;
     if (const auto own = declared_in(entry.body, in_bodies); !own.empty())
       holders.push_back({entry.linkage, entry.body.begin, own});
-    const bool is_padded = !is_debug_target || !dynamic_arrays.uses_in(entry.body.in(text)).empty();
-    entry.resources.static_shared = size_of(in_order(holders, is_debug_target), is_padded ? final_align : 1);
+    entry.resources.static_shared = size_of(in_order(holders, is_debug_target), is_debug_target ? 1 : final_align);
   }
 }
 
