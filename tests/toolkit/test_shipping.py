@@ -228,6 +228,39 @@ def test_only_what_was_device_linked_runs():
     assert "is linked" in ptxsig("check", "a.o", "--block", 1024, "--arch", "sm_80")
 
 
+def verdict_on(path, gpu):
+    return as_json("inspect", path, "--summary", "--arch", gpu, validate=False)["gpus"][0]["runs"]
+
+
+@pytest.mark.parametrize("codes", [["sm_90"], ["sm_90", "compute_90"]])
+def test_a_kernel_that_the_link_left_out_spoils_no_verdict(codes):
+    source = PLAIN + "__global__ void unused(int* p) { *p = 2; } int main() { k<<<1, 1>>>(0); }"
+    nvcc(source, "-rdc=true", *gencode(*codes), output="program")
+    assert verdicts("lint", "program", "--arch", "sm_90", "--no-jit") == []
+    assert "unused: the device link left it out" in ptxsig("lint", "program", "--arch", "sm_90")
+    assert verdict_on("program", "sm_90") == "native"
+    assert verdict_on("program", "sm_80") == "none"
+
+
+def test_a_shared_template_does_not_hide_that_an_object_was_never_linked():
+    template = "template <class T> __global__ void t(T) {} template __global__ void t(int);"
+    flags = ["-dc", "-Xcompiler=-fPIC", *gencode("sm_90")]
+    nvcc(template, *flags, output="a.o")
+    nvcc(template + "__global__ void forgotten() {}", *flags, output="b.o")
+    run("nvcc", "-dlink", *flags[1:], "a.o", "-o", "link.o")
+    run("g++", "-shared", "a.o", "b.o", "link.o", "-o", "k.so")
+    assert "forgotten: it was compiled with -rdc" in ptxsig("lint", "k.so", "--arch", "sm_90", code=1)
+
+
+def test_a_kernel_that_the_loaded_build_lacks_is_missing():
+    source = PLAIN + "\n#if __CUDA_ARCH__ < 900\n__global__ void old(int* p) { *p = 2; }\n#endif\n"
+    nvcc(source, "-fatbin", *gencode("compute_80", "sm_90"), output="k.fatbin")
+    assert "sm_90 loads another build of its unit" in ptxsig("lint", "k.fatbin", "--arch", "sm_90", code=1)
+    assert verdict_on("k.fatbin", "sm_90") == "partial"
+    assert verdicts("lint", "k.fatbin", "--arch", "sm_89") == []
+    assert verdict_on("k.fatbin", "sm_89") == "jit"
+
+
 def test_large_parameters_need_a_newer_driver():
     cubin = nvcc("struct S { char c[5000]; }; __global__ void k(S) {}", "-cubin", output="k.cubin").read_bytes()
     # The attribute that has the toolkit's release, as 12.1 would write it.

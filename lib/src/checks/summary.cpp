@@ -4,10 +4,12 @@
 #include <map>
 #include <unordered_map>
 
+#include "checks/serving.hpp"
 #include "formats/gpus.hpp"
 #include "formats/releases.hpp"
 #include "signature/builds.hpp"
 #include "signature/definitions.hpp"
+#include "signature/linking.hpp"
 
 namespace ptxsig {
 namespace {
@@ -15,17 +17,19 @@ namespace {
 void add_support(const Module& module, Summary& summary) {
   std::unordered_map<const Image*, Version> drivers;
   for (const Image& image : module.images()) drivers.emplace(&image, driver_needed_by(image).cuda);
-  const std::vector<std::vector<Definition>> kernels = builds_by_kernel(module);
+  std::vector<std::vector<Definition>> kernels = builds_by_kernel(module);
+  const DroppedKernels dropped(module);
+  std::erase_if(kernels, [&](const std::vector<Definition>& definitions) { return dropped.has(definitions); });
   summary.kernels += kernels.size();
   const UnreadBuilds unread(module.unread_images());
-  for (const std::vector<Definition>& definitions : kernels) {
-    const bool may_have_more = unread.may_be_of(definitions.front().image->unit);
-    for (GpuSupport& support : summary.gpus) {
-      const Definition* best = best_for(definitions, support.gpu);
+  for (GpuSupport& support : summary.gpus) {
+    const LoadedImages loaded(module, support.gpu);
+    for (const std::vector<Definition>& definitions : kernels) {
+      const Definition* best = loaded.hold(definitions) ? best_for(definitions, support.gpu) : nullptr;
       const bool has_driver =
           best != nullptr && nearest_cuda_for(support.gpu, drivers.at(best->image)) >= drivers.at(best->image);
       if (!has_driver) {
-        ++(may_have_more ? support.unknown : support.missing);
+        ++(unread.may_be_of(definitions.front().image->unit) ? support.unknown : support.missing);
         continue;
       }
       const Image& image = *best->image;

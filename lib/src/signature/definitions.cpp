@@ -28,6 +28,12 @@ bool have_other_types(const Definition& a, const Definition& b) {
   });
 }
 
+std::vector<Code> distinct_with_cubins_first(std::vector<Code> codes) {
+  std::ranges::sort(codes, [](Code a, Code b) { return std::tie(b.kind, a.target) < std::tie(a.kind, b.target); });
+  codes.erase(std::unique(codes.begin(), codes.end()), codes.end());
+  return codes;
+}
+
 }  // namespace
 
 const Definition* best_for(std::span<const Definition> definitions, Arch gpu) noexcept {
@@ -73,12 +79,8 @@ std::vector<std::vector<Definition>> group_by_parameters(std::span<const Definit
 std::vector<Code> codes_of(std::span<const Definition> definitions) {
   std::vector<Code> codes;
   for (const Definition& definition : definitions) codes.push_back(code_of(*definition.image));
-  std::ranges::sort(codes, [](Code a, Code b) { return std::tie(b.kind, a.target) < std::tie(a.kind, b.target); });
-  codes.erase(std::unique(codes.begin(), codes.end()), codes.end());
-  return codes;
+  return distinct_with_cubins_first(std::move(codes));
 }
-
-std::vector<Code> codes_of(std::span<const Image> images) { return codes_of(as_definitions(images)); }
 
 std::vector<Code> codes_of_unit(std::span<const Image> unit) {
   std::vector<Code> codes;
@@ -86,9 +88,7 @@ std::vector<Code> codes_of_unit(std::span<const Image> unit) {
     codes.push_back(code_of(image));
     for (const auto& [kind, target] : image.skipped_builds) codes.push_back({kind, target});
   }
-  std::ranges::sort(codes);
-  codes.erase(std::unique(codes.begin(), codes.end()), codes.end());
-  return codes;
+  return distinct_with_cubins_first(std::move(codes));
 }
 
 std::vector<Definition> as_definitions(std::span<const Image> images) {

@@ -19,9 +19,8 @@ std::vector<std::vector<Definition>> group_by_parameters(std::span<const Definit
 
 // Each once: cubins, then PTX, by architecture.
 std::vector<Code> codes_of(std::span<const Definition> definitions);
-std::vector<Code> codes_of(std::span<const Image> images);
 
-// Sorted, with those of its images that were skipped.
+// The same, with those of its images that were skipped.
 std::vector<Code> codes_of_unit(std::span<const Image> unit);
 
 // For asking about whole images: definitions with no entry.

@@ -6,6 +6,21 @@
 #include "formats/binary/fatbin.hpp"
 
 namespace ptxsig {
+namespace {
+
+// Each as the member of a zip file that has it, and its symbol.
+using LinkedKernels = std::set<std::pair<std::string_view, std::string_view>>;
+
+LinkedKernels linked_kernels(std::span<const Image> images) {
+  LinkedKernels linked;
+  for (const Image& image : images) {
+    if (image.unit.is_relocatable) continue;
+    for (const Entry& entry : image.entries) linked.emplace(image.unit.zip_member, entry.symbol);
+  }
+  return linked;
+}
+
+}  // namespace
 
 void drop_parts_for_linking(ModuleState& module) {
   std::set<std::string> built_by_nvcc;
@@ -29,18 +44,31 @@ void drop_parts_for_linking(ModuleState& module) {
 void mark_superseded_cubins(ModuleState& module) {
   if (std::ranges::none_of(module.images, [](const Image& image) { return image.unit.is_relocatable; })) return;
   // An archive may hold the result of a link, or be an input to one that is still to come.
-  std::set<std::pair<std::string_view, std::string_view>> linked;
-  for (const Image& image : module.images) {
-    for (const Entry& entry : image.entries) {
-      if (!image.unit.is_relocatable) linked.emplace(image.unit.zip_member, entry.symbol);
-    }
-  }
+  const LinkedKernels linked = linked_kernels(module.images);
   for (Image& image : module.images) {
     const auto is_linked = [&](const Entry& entry) { return linked.contains({image.unit.zip_member, entry.symbol}); };
     image.is_superseded = image.unit.is_relocatable && image.kind == ImageKind::cubin &&
                           (image.unit.host_file == HostFile::program ||
                            (!image.entries.empty() && std::ranges::all_of(image.entries, is_linked)));
   }
+}
+
+DroppedKernels::DroppedKernels(const Module& module) {
+  if (std::ranges::none_of(module.images(), &Image::is_superseded)) return;
+  const LinkedKernels linked = linked_kernels(module.images());
+  for (const Image& image : module.images()) {
+    // A template's instance may have come into the link from another unit.
+    const auto proves_link = [&](const Entry& entry) {
+      return entry.linkage != Linkage::weak && linked.contains({image.unit.zip_member, entry.symbol});
+    };
+    if (image.is_superseded && std::ranges::any_of(image.entries, proves_link))
+      linked_inputs_.insert(image.unit.number);
+  }
+}
+
+bool DroppedKernels::has(std::span<const Definition> kernel) const {
+  return std::ranges::all_of(
+      kernel, [&](const Definition& definition) { return linked_inputs_.contains(definition.image->unit.number); });
 }
 
 }  // namespace ptxsig

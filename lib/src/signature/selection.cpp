@@ -6,6 +6,7 @@ namespace ptxsig {
 namespace {
 
 using binary::PackedImage;
+using Run = ImageSelection::Run;
 
 // A cubin or PTX outside a fatbin shows its target only once it is read.
 std::optional<Code> stated_code(const PackedImage& image) {
@@ -17,8 +18,8 @@ bool may_be_link_result(const Unit& unit) {
 }
 
 template <class Test>
-bool has_kernel(std::span<const std::vector<Image>> images, Extent unit, Test test) {
-  for (const std::vector<Image>& own : images.subspan(unit.begin, unit.size())) {
+bool has_kernel(std::span<const std::vector<Image>> images, Run unit, Test test) {
+  for (const std::vector<Image>& own : images.subspan(unit.begin, unit.end - unit.begin)) {
     for (const Image& image : own) {
       if (std::ranges::any_of(image.entries, test, &Entry::symbol)) return true;
     }
@@ -43,7 +44,7 @@ ImageSelection::ImageSelection(std::span<const PackedImage> packed, const LoadOp
       linked_targets_[image.unit.zip_member].insert(image.target);
   }
   is_for_gpu_ = can_narrow_to_gpu();
-  for (const Extent unit : units_) {
+  for (const Run unit : units_) {
     if (is_for_gpu_) {
       choose_for_gpu(unit);
     } else if (is_link_input(packed[unit.begin].unit)) {
@@ -62,11 +63,11 @@ bool ImageSelection::can_narrow_to_gpu() const {
     return image.unit.is_relocatable && !is_link_input(image.unit);
   };
   return options_->gpu && std::ranges::none_of(packed_, is_still_to_link) &&
-         std::ranges::any_of(units_, [&](Extent unit) { return serving_code(unit).has_value(); });
+         std::ranges::any_of(units_, [&](Run unit) { return serving_code(unit).has_value(); });
 }
 
 // None for a link's input, as the result serves in its place.
-std::optional<Code> ImageSelection::serving_code(Extent unit) const {
+std::optional<Code> ImageSelection::serving_code(Run unit) const {
   std::optional<Code> best;
   for (std::size_t i = unit.begin; i < unit.end && !packed_[i].unit.is_relocatable; ++i) {
     const std::optional<Code> code = stated_code(packed_[i]);
@@ -75,7 +76,7 @@ std::optional<Code> ImageSelection::serving_code(Extent unit) const {
   return best;
 }
 
-void ImageSelection::choose_for_gpu(Extent unit) {
+void ImageSelection::choose_for_gpu(Run unit) {
   const std::optional<Code> serving = serving_code(unit);
   const bool is_served = serving || is_link_input(packed_[unit.begin].unit);
   if (!is_served && !options_->skips_unserved_units) return;
@@ -88,10 +89,9 @@ void ImageSelection::choose_for_gpu(Extent unit) {
 }
 
 // Its PTX, or else one cubin, shows whether the link has taken its kernels.
-void ImageSelection::choose_one_of_link_input(Extent unit) {
+void ImageSelection::choose_one_of_link_input(Run unit) {
   const std::set<Arch>& linked = linked_targets_.at(packed_[unit.begin].unit.zip_member);
-  std::size_t due_count = 0;
-  for (std::size_t i = unit.begin; i < unit.end; ++i) due_count += is_due(i) ? 1U : 0U;
+  auto due_count = std::ranges::count(std::span(fates_).subspan(unit.begin, unit.end - unit.begin), Fate::due);
   for (std::size_t i = unit.begin; i < unit.end && due_count > 1; ++i) {
     if (!is_due(i) || packed_[i].kind != ImageKind::cubin || !linked.contains(packed_[i].target)) continue;
     fates_[i] = Fate::skipped;
@@ -114,7 +114,7 @@ void ImageSelection::start_second_round(std::span<const std::vector<Image>> imag
 void ImageSelection::add_needed_ptx(std::span<const std::vector<Image>> images) {
   std::set<std::uint32_t> units;
   std::set<std::string_view> programs;  // A link's result has no PTX, but its inputs have.
-  for (const Extent unit : units_) {
+  for (const Run unit : units_) {
     if (!has_kernel(images, unit, std::cref(options_->needs_ptx))) continue;
     const Unit& own = packed_[unit.begin].unit;
     units.insert(own.number);
@@ -136,7 +136,7 @@ void ImageSelection::add_unlinked_cubins(std::span<const std::vector<Image>> ima
         linked[{packed_[i].unit.zip_member, entry.symbol}].insert(packed_[i].target);
     }
   }
-  for (const Extent unit : units_) {
+  for (const Run unit : units_) {
     for (std::size_t i = unit.begin; i < unit.end; ++i) {
       const auto is_unlinked = [&](std::string_view symbol) {
         const auto found = linked.find({packed_[i].unit.zip_member, symbol});

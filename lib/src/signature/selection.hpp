@@ -14,6 +14,12 @@ namespace ptxsig {
 // Which of a container's images are worth unpacking. That takes two rounds, as it depends on the kernels in the first.
 class ImageSelection {
  public:
+  // The places of images that follow one another.
+  struct Run {
+    std::size_t begin;
+    std::size_t end;
+  };
+
   ImageSelection() = default;
   ImageSelection(std::span<const binary::PackedImage> packed, const LoadOptions& options);
 
@@ -33,16 +39,16 @@ class ImageSelection {
 
   [[nodiscard]] bool is_link_input(const Unit& unit) const;
   [[nodiscard]] bool can_narrow_to_gpu() const;
-  [[nodiscard]] std::optional<Code> serving_code(Extent unit) const;
-  void choose_for_gpu(Extent unit);
-  void choose_one_of_link_input(Extent unit);
+  [[nodiscard]] std::optional<Code> serving_code(Run unit) const;
+  void choose_for_gpu(Run unit);
+  void choose_one_of_link_input(Run unit);
   void add_needed_ptx(std::span<const std::vector<Image>> images);
   void add_unlinked_cubins(std::span<const std::vector<Image>> images);
 
   std::span<const binary::PackedImage> packed_;
   const LoadOptions* options_ = nullptr;
   std::vector<Fate> fates_;
-  std::vector<Extent> units_;                                  // Runs of `packed_`.
+  std::vector<Run> units_;
   std::map<std::string_view, std::set<Arch>> linked_targets_;  // Of each program, by its member of a zip file.
   bool is_for_gpu_ = false;
 };

@@ -1,4 +1,4 @@
-"""`check` against the driver, on launches near the limits."""
+"""`check` and `lint` against the driver: launches near the limits, and its choice of an image."""
 
 import ctypes
 import random
@@ -9,7 +9,7 @@ from pathlib import Path
 import ptxsig
 import pytest
 from generated_kernels import hungry_module
-from harness import run, write
+from harness import gencode, nvcc, run, write
 
 cupy = pytest.importorskip("cupy", reason="needs a GPU, with CuPy")
 
@@ -69,3 +69,15 @@ def test_check_refuses_exactly_what_the_driver_refuses():
     print(outcomes)
     assert len(outcomes) == 6
     assert min(outcomes.values()) > 100
+
+
+@pytest.mark.parametrize("has_cubin", [False, True])
+def test_lint_misses_a_kernel_exactly_where_the_driver_does(has_cubin):
+    gpu = f"sm_{cupy.zeros(1).device.compute_capability}"
+    source = '__global__ void k() {}\n#if __CUDA_ARCH__ == 750\nextern "C" __global__ void old() {}\n#endif\n'
+    fatbin = nvcc(source, "-fatbin", *gencode("compute_75", *[gpu] * has_cubin), output="k.fatbin")
+    cuda, handle, function = ctypes.CDLL("libcuda.so.1"), ctypes.c_void_p(), ctypes.c_void_p()
+    assert cuda.cuModuleLoadData(ctypes.byref(handle), fatbin.read_bytes()) == 0
+    is_missing = cuda.cuModuleGetFunction(ctypes.byref(function), handle, b"old") != 0
+    assert is_missing == has_cubin
+    assert [finding.rule for finding in ptxsig.lint(fatbin, arch=gpu)] == ["arch-unsupported"] * is_missing

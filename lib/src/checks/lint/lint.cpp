@@ -97,18 +97,6 @@ void lint_emptiness(const Module& module, Findings& findings) {
 
 }  // namespace
 
-std::vector<const Image*> images_serving(const Module& module, Arch gpu) {
-  std::vector<const Image*> serving;
-  for (const std::span<const Image> unit : units_of(module.images())) {
-    const std::vector<Definition> all = as_definitions(unit);
-    const Definition* best = best_for(all, gpu);
-    for (const Image& image : unit) {
-      if (best != nullptr && code_of(image) == code_of(*best->image)) serving.push_back(&image);
-    }
-  }
-  return serving;
-}
-
 Finding kernel_finding(Rule rule, const Definition& definition, std::string cause, std::string help) {
   const std::string name = source_name(definition.entry->symbol);
   Finding finding(rule, name, fmt::format("{}: {}", shown_name(name), cause), definition.location(), std::move(help));

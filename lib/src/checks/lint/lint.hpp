@@ -28,9 +28,6 @@ void lint_unlinked_calls(std::span<const Module> modules, Findings& findings);
 void lint_variable_links(std::span<const LinkInput> inputs, Findings& findings);
 void lint_function_links(std::span<const LinkInput> inputs, std::span<const Arch> gpus, Findings& findings);
 
-// Of each unit, those that the driver would load on `gpu`.
-std::vector<const Image*> images_serving(const Module& module, Arch gpu);
-
 // One that says `cause` of a kernel.
 Finding kernel_finding(Rule rule, const Definition& definition, std::string cause, std::string help);
 

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "checks/lint/lint.hpp"
+#include "checks/serving.hpp"
 #include "formats/releases.hpp"
 #include "signature/builds.hpp"
 #include "support/text.hpp"

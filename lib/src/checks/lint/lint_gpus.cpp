@@ -3,10 +3,12 @@
 #include <set>
 
 #include "checks/lint/lint.hpp"
+#include "checks/serving.hpp"
 #include "formats/gpus.hpp"
 #include "formats/ptx/stubs.hpp"
 #include "signature/builds.hpp"
 #include "signature/definitions.hpp"
+#include "signature/linking.hpp"
 #include "support/text.hpp"
 
 // Whether each GPU gets each kernel, and what it gets.
@@ -34,9 +36,12 @@ using Kernels = std::vector<std::span<const Definition>>;
 class GpuLint {
  public:
   GpuLint(const Module& module, Arch gpu, const LintOptions& options, Stubs& stubs, Findings& findings)
-      : unread_(module.unread_images()), gpu_(gpu), options_(options), stubs_(stubs), findings_(findings) {
-    for (const Image* image : images_serving(module, gpu)) serving_.insert(image);
-  }
+      : unread_(module.unread_images()),
+        loaded_(module, gpu),
+        gpu_(gpu),
+        options_(options),
+        stubs_(stubs),
+        findings_(findings) {}
 
   void check_file(const std::string& name, std::span<const Definition> images, const Kernels& kernels) {
     // What holds for a whole file is said once.
@@ -99,14 +104,8 @@ class GpuLint {
     findings_.push_back(std::move(finding));
   }
 
-  // The driver chooses one image of a fatbin, and looks in no other.
   void check_is_in_loaded_build(std::span<const Definition> definitions) {
-    const auto may_be_loaded = [&](const Definition& definition) {
-      const Unit& unit = definition.image->unit;
-      return definition.image->runs_on(gpu_) &&
-             (unit.is_joined || unit.is_relocatable || unit.is_loose || serving_.contains(definition.image));
-    };
-    if (std::ranges::any_of(definitions, may_be_loaded)) return;
+    if (loaded_.hold(definitions)) return;
     const Problem problem{Rule::arch_unsupported,
                           fmt::format("is built for {}, but {} loads another build of its unit, which lacks it",
                                       code_names(codes_of(definitions)), to_string(gpu_))};
@@ -130,12 +129,20 @@ class GpuLint {
   }
 
   UnreadBuilds unread_;
-  std::set<const Image*> serving_;
+  LoadedImages loaded_;
   Arch gpu_;
   const LintOptions& options_;
   Stubs& stubs_;
   Findings& findings_;
 };
+
+Finding note_on_dropped(const Definition& definition) {
+  Finding finding =
+      kernel_finding(Rule::arch_unsupported, definition, "the device link left it out, as no host code uses it",
+                     "if it is to be launched, take its address in host code that the link sees");
+  finding.severity = Severity::note;
+  return finding;
+}
 
 }  // namespace
 
@@ -153,8 +160,14 @@ void lint_gpus(const Module& module, std::span<const std::vector<Definition>> ke
     file_of_unit[unit.front().unit.number] = &file;
     std::ranges::copy(as_definitions(unit), std::back_inserter(file.images));
   }
-  for (const std::vector<Definition>& definitions : kernels)
-    file_of_unit.at(definitions.front().image->unit.number)->kernels.emplace_back(definitions);
+  const DroppedKernels dropped(module);
+  for (const std::vector<Definition>& definitions : kernels) {
+    if (dropped.has(definitions)) {
+      findings.push_back(note_on_dropped(definitions.front()));
+    } else {
+      file_of_unit.at(definitions.front().image->unit.number)->kernels.emplace_back(definitions);
+    }
+  }
 
   Stubs stubs;
   for (const Arch gpu : options.gpus) {

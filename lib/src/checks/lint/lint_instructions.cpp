@@ -2,6 +2,7 @@
 #include <set>
 
 #include "checks/lint/lint.hpp"
+#include "checks/serving.hpp"
 #include "ptxsig/parallel.hpp"
 #include "support/lines.hpp"
 #include "support/text.hpp"

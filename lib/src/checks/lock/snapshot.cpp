@@ -143,7 +143,7 @@ ModuleContract outline_of(const Module& module, const RelativePaths& paths, cons
     contract.version = std::max(contract.version, image.version);
     contract.address_size = std::max(contract.address_size, image.address_size);
   }
-  contract.codes = codes_of(module.images());
+  contract.codes = codes_of(as_definitions(module.images()));
   contract.variables = variables_of(module, declared);
   contract.live = module;
   return contract;
