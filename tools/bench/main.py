@@ -6,6 +6,7 @@ import binary_suite
 import body_suite
 import command_suite
 import gpu_suite
+import inputs
 import library_suite
 import limits_suite
 import ptx_suite
@@ -24,6 +25,7 @@ if __name__ == "__main__":
     by_name = {suite.__name__: suite for suite in SUITES}
     if not set(sys.argv[1:]) <= set(by_name):
         sys.exit(f"usage: tools/bench/run [{'|'.join(by_name)}]...")
+    inputs.FOLDER.mkdir(parents=True, exist_ok=True)
     for name in sys.argv[1:] or by_name:
         print(f"\n== {name}")
         by_name[name]()

@@ -71,7 +71,6 @@ def _python_calls(count: int) -> dict[str, Callable[[], object]]:
 
 
 def scaling() -> None:
-    inputs.FOLDER.mkdir(exist_ok=True)
     for what, make, few in (
         ("kernels", _kernels, 5000),
         ("files", _files, 500),
