@@ -65,6 +65,11 @@ def verdicts(command, *arguments):
     return [f"{f['severity']} {f['rule']}" for f in document["findings"] if f["severity"] != "note"]
 
 
+def verdict_on(path, gpu):
+    """How the summary says that the file runs there."""
+    return as_json("inspect", path, "--summary", "--arch", gpu, validate=False)["gpus"][0]["runs"]
+
+
 def write(name, content):
     path = Path(name)
     path.parent.mkdir(parents=True, exist_ok=True)

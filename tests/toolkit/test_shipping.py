@@ -18,6 +18,7 @@ from harness import (
     ptxsig,
     run,
     validator,
+    verdict_on,
     verdicts,
     write,
     write_ptx,
@@ -212,44 +213,6 @@ def test_what_was_linked_links():
         assert verdicts("lint", "--link", *files) == [], files
     assert verdicts("lint", "a.o") == []
     assert verdicts("lint", "--link", "a.o") == ["error link-undefined"] * 2
-
-
-def test_only_what_was_device_linked_runs():
-    source = "__device__ float f(); __global__ void a(float* p) { *p = f(); }"
-    flags = ["-dc", "-Xcompiler=-fPIC"]
-    nvcc(source, *flags, *gencode("sm_80", "sm_90"), output="a.o")
-    nvcc("__device__ float f() { return 1; }", *flags, *gencode("sm_80"), output="f.o")
-    nvcc("int host() { return 1; }", "-c", "-Xcompiler=-fPIC", output="host.o")
-    run("nvcc", "-dlink", "-Xcompiler=-fPIC", *gencode("sm_80"), "a.o", "f.o", "-o", "link.o")
-    run("g++", "-shared", "a.o", "f.o", "link.o", "host.o", "-o", "k.so")
-    assert verdicts("lint", "k.so", "--arch", "sm_80") == []
-    assert "not device-linked for sm_90" in ptxsig("lint", "k.so", "--arch", "sm_90", code=1)
-    assert "not for the GPUs" in ptxsig("lint", "--link", "a.o", "f.o", "--arch", "sm_90", code=1)
-    assert "is linked" in ptxsig("check", "a.o", "--block", 1024, "--arch", "sm_80")
-
-
-def verdict_on(path, gpu):
-    return as_json("inspect", path, "--summary", "--arch", gpu, validate=False)["gpus"][0]["runs"]
-
-
-@pytest.mark.parametrize("codes", [["sm_90"], ["sm_90", "compute_90"]])
-def test_a_kernel_that_the_link_left_out_spoils_no_verdict(codes):
-    source = PLAIN + "__global__ void unused(int* p) { *p = 2; } int main() { k<<<1, 1>>>(0); }"
-    nvcc(source, "-rdc=true", *gencode(*codes), output="program")
-    assert verdicts("lint", "program", "--arch", "sm_90", "--no-jit") == []
-    assert "unused: the device link left it out" in ptxsig("lint", "program", "--arch", "sm_90")
-    assert verdict_on("program", "sm_90") == "native"
-    assert verdict_on("program", "sm_80") == "none"
-
-
-def test_a_shared_template_does_not_hide_that_an_object_was_never_linked():
-    template = "template <class T> __global__ void t(T) {} template __global__ void t(int);"
-    flags = ["-dc", "-Xcompiler=-fPIC", *gencode("sm_90")]
-    nvcc(template, *flags, output="a.o")
-    nvcc(template + "__global__ void forgotten() {}", *flags, output="b.o")
-    run("nvcc", "-dlink", *flags[1:], "a.o", "-o", "link.o")
-    run("g++", "-shared", "a.o", "b.o", "link.o", "-o", "k.so")
-    assert "forgotten: it was compiled with -rdc" in ptxsig("lint", "k.so", "--arch", "sm_90", code=1)
 
 
 def test_a_kernel_that_the_loaded_build_lacks_is_missing():

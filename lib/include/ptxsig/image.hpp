@@ -119,6 +119,7 @@ struct Unit {
   bool is_loose = false;   ///< A file in a zip file, or data in a program. Its builds for other GPUs may lie beside it.
   bool is_joined = false;  ///< Made of several such builds.
   std::string zip_member{};
+  bool went_into_link = false;  ///< Relocatable, in a program that has the device link of each of its objects.
 };
 
 /// One PTX module or cubin.

@@ -1,9 +1,11 @@
 #include "signature/linking.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "formats/binary/fatbin.hpp"
+#include "signature/builds.hpp"
 
 namespace ptxsig {
 namespace {
@@ -20,7 +22,26 @@ LinkedKernels linked_kernels(std::span<const Image> images) {
   return linked;
 }
 
+// For each program, by its member of a zip file, the targets that all its links are sure to be for.
+std::map<std::string_view, std::set<Arch>> certain_link_targets(std::span<const Image> images) {
+  std::map<std::string_view, std::set<Arch>> by_program;
+  for (const std::span<const Image> unit : units_of(images)) {
+    if (!may_be_link_result(unit.front().unit)) continue;
+    std::set<Arch> own;
+    for (const Image& image : unit) {
+      if (image.kind == ImageKind::cubin) own.insert(image.target);
+    }
+    std::set<Arch>& common = by_program.try_emplace(unit.front().unit.zip_member, own).first->second;
+    std::erase_if(common, [&](Arch target) { return !own.contains(target); });
+  }
+  return by_program;
+}
+
 }  // namespace
+
+bool may_be_link_result(const Unit& unit) {
+  return unit.host_file == HostFile::program && !unit.is_relocatable && !unit.is_loose;
+}
 
 void drop_parts_for_linking(ModuleState& module) {
   std::set<std::string> built_by_nvcc;
@@ -56,12 +77,16 @@ void mark_superseded_cubins(ModuleState& module) {
 DroppedKernels::DroppedKernels(const Module& module) {
   if (std::ranges::none_of(module.images(), &Image::is_superseded)) return;
   const LinkedKernels linked = linked_kernels(module.images());
+  auto link_targets = certain_link_targets(module.images());
   for (const Image& image : module.images()) {
+    if (!image.is_superseded) continue;
+    const bool is_linked_for_target =
+        image.unit.went_into_link && link_targets[image.unit.zip_member].contains(image.target);
     // A template's instance may have come into the link from another unit.
     const auto proves_link = [&](const Entry& entry) {
       return entry.linkage != Linkage::weak && linked.contains({image.unit.zip_member, entry.symbol});
     };
-    if (image.is_superseded && std::ranges::any_of(image.entries, proves_link))
+    if (is_linked_for_target || std::ranges::any_of(image.entries, proves_link))
       linked_inputs_.insert(image.unit.number);
   }
 }

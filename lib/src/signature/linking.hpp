@@ -8,6 +8,9 @@
 // What device linking leaves behind in a file.
 namespace ptxsig {
 
+// Nothing tells a link's result from a unit that was built without -rdc.
+bool may_be_link_result(const Unit& unit);
+
 // A library that nvcc built may keep, among its data, parts that it links at run time. Those are nothing that callers
 // load.
 void drop_parts_for_linking(ModuleState& module);

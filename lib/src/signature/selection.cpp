@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "signature/linking.hpp"
+
 namespace ptxsig {
 namespace {
 
@@ -13,13 +15,9 @@ std::optional<Code> stated_code(const PackedImage& image) {
   return image.kind && image.target ? std::optional(Code{*image.kind, image.target}) : std::nullopt;
 }
 
-bool may_be_link_result(const Unit& unit) {
-  return unit.host_file == HostFile::program && !unit.is_relocatable && !unit.is_loose;
-}
-
 template <class Test>
 bool has_kernel(std::span<const std::vector<Image>> images, Run unit, Test test) {
-  for (const std::vector<Image>& own : images.subspan(unit.begin, unit.end - unit.begin)) {
+  for (const std::vector<Image>& own : unit.in(images)) {
     for (const Image& image : own) {
       if (std::ranges::any_of(image.entries, test, &Entry::symbol)) return true;
     }
@@ -66,19 +64,32 @@ bool ImageSelection::can_narrow_to_gpu() const {
          std::ranges::any_of(units_, [&](Run unit) { return serving_code(unit).has_value(); });
 }
 
-// None for a link's input, as the result serves in its place.
+bool ImageSelection::is_served_by_link_result(Run unit) const {
+  const Unit& own = packed_[unit.begin].unit;
+  if (!is_link_input(own)) return false;
+  const auto serves = [&](Arch target) { return Code{ImageKind::cubin, target}.runs_on(options_->gpu); };
+  const auto is_serving_cubin = [&](const PackedImage& image) {
+    return image.kind == ImageKind::cubin && serves(image.target);
+  };
+  return std::ranges::any_of(unit.in(packed_), is_serving_cubin) &&
+         std::ranges::any_of(linked_targets_.at(own.zip_member), serves);
+}
+
+// Of a link's input, only the PTX can serve.
 std::optional<Code> ImageSelection::serving_code(Run unit) const {
+  if (is_served_by_link_result(unit)) return std::nullopt;
   std::optional<Code> best;
-  for (std::size_t i = unit.begin; i < unit.end && !packed_[i].unit.is_relocatable; ++i) {
+  for (std::size_t i = unit.begin; i < unit.end; ++i) {
     const std::optional<Code> code = stated_code(packed_[i]);
-    if (fates_[i] == Fate::due && code && code->runs_on(options_->gpu)) best = std::max(best, code);
+    if (!code || (packed_[i].unit.is_relocatable && code->kind != ImageKind::ptx)) continue;
+    if (fates_[i] == Fate::due && code->runs_on(options_->gpu)) best = std::max(best, code);
   }
   return best;
 }
 
 void ImageSelection::choose_for_gpu(Run unit) {
   const std::optional<Code> serving = serving_code(unit);
-  const bool is_served = serving || is_link_input(packed_[unit.begin].unit);
+  const bool is_served = serving || is_served_by_link_result(unit);
   if (!is_served && !options_->skips_unserved_units) return;
   const bool takes_ptx = is_served && !options_->needs_ptx;
   for (std::size_t i = unit.begin; i < unit.end; ++i) {
@@ -91,7 +102,7 @@ void ImageSelection::choose_for_gpu(Run unit) {
 // Its PTX, or else one cubin, shows whether the link has taken its kernels.
 void ImageSelection::choose_one_of_link_input(Run unit) {
   const std::set<Arch>& linked = linked_targets_.at(packed_[unit.begin].unit.zip_member);
-  auto due_count = std::ranges::count(std::span(fates_).subspan(unit.begin, unit.end - unit.begin), Fate::due);
+  auto due_count = std::ranges::count(unit.in(std::span(fates_)), Fate::due);
   for (std::size_t i = unit.begin; i < unit.end && due_count > 1; ++i) {
     if (!is_due(i) || packed_[i].kind != ImageKind::cubin || !linked.contains(packed_[i].target)) continue;
     fates_[i] = Fate::skipped;

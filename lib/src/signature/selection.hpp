@@ -18,6 +18,11 @@ class ImageSelection {
   struct Run {
     std::size_t begin;
     std::size_t end;
+
+    template <class Item>
+    [[nodiscard]] std::span<Item> in(std::span<Item> all) const {
+      return all.subspan(begin, end - begin);
+    }
   };
 
   ImageSelection() = default;
@@ -38,6 +43,7 @@ class ImageSelection {
   enum class Fate : std::uint8_t { unwanted, skipped, due, read };
 
   [[nodiscard]] bool is_link_input(const Unit& unit) const;
+  [[nodiscard]] bool is_served_by_link_result(Run unit) const;
   [[nodiscard]] bool can_narrow_to_gpu() const;
   [[nodiscard]] std::optional<Code> serving_code(Run unit) const;
   void choose_for_gpu(Run unit);

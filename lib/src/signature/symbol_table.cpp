@@ -51,14 +51,20 @@ template <class Member>
 void add(SymbolTable<Member>& table, const Member& member, std::span<const Code> unit_codes) {
   const std::size_t first = table.by_symbol.add(item_of(member).symbol, table.definitions.size());
   if (first != table.definitions.size()) {
-    // The images of a unit follow one another, so this one's are at the end of the first or of the latest twin.
-    for (const std::size_t index : {first, table.with_twins(first).back()}) {
+    const std::span<const std::size_t> twins = table.with_twins(first);
+    const auto is_in_earlier_file = [&](std::size_t index) {
+      return table.definitions[index].front().image->unit.zip_member != member.image->unit.zip_member;
+    };
+    const auto found = std::ranges::partition_point(twins, is_in_earlier_file);
+    const std::size_t first_in_file = found != twins.end() ? *found : first;
+    // The images of a unit follow one another, so this one's are at the end of that or of the latest twin.
+    for (const std::size_t index : {first_in_file, twins.back()}) {
       if (table.definitions[index].back().image->unit.number != member.image->unit.number) continue;
       table.definitions[index].push_back(member);
       return;
     }
-    if (is_another_build(table.definitions[first], member, unit_codes)) {
-      table.definitions[first].push_back(member);
+    if (is_another_build(table.definitions[first_in_file], member, unit_codes)) {
+      table.definitions[first_in_file].push_back(member);
       return;
     }
     table.twins.try_emplace(first, 1, first).first->second.push_back(table.definitions.size());

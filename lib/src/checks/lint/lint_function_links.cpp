@@ -1,26 +1,19 @@
 #include <algorithm>
-#include <array>
 #include <bitset>
 #include <map>
 #include <set>
 #include <utility>
 
+#include "checks/linked_functions.hpp"
 #include "checks/lint/lint.hpp"
 #include "formats/arch.hpp"
 #include "formats/gpus.hpp"
-#include "formats/ptx/bodies.hpp"
 #include "ptxsig/parallel.hpp"
 #include "support/text.hpp"
 
 // Device functions that are called and never defined, or defined twice.
 namespace ptxsig {
 namespace {
-
-bool is_the_drivers(std::string_view function) {
-  constexpr auto names = std::to_array<std::string_view>({"vprintf", "malloc", "free", "__assertfail", "__profile"});
-  return std::ranges::count(names, function) != 0 || function.starts_with("__cuda_") || function.starts_with("cnp") ||
-         function.starts_with("_optix_");
-}
 
 // nvcc adds that library whenever it links.
 bool is_the_device_runtimes(std::string_view function) {
@@ -37,62 +30,14 @@ GpuSet gpus_of(const Image& image) {
   return set;
 }
 
-struct Function {
-  std::string symbol;
-  std::uint64_t position;
-  Linkage linkage;
-};
-
-struct Functions {
-  std::vector<Function> exported;
-  std::vector<Function> missing;
-};
-
-Functions functions_of(const Image& image, bool wants_exported) {
-  Functions found;
-  if (image.declared_functions.empty() && (image.functions.empty() || !wants_exported)) return found;
-  const ptx::Bodies bodies(image);
-  const auto described = [&](const DeviceFunction& function) {
-    return Function{std::string(bodies.text_of(function.symbol)), function.symbol.begin, function.linkage};
-  };
-  for (const DeviceFunction& function : image.functions) {
-    if (wants_exported && function.linkage != Linkage::internal) found.exported.push_back(described(function));
-  }
-
-  std::unordered_map<std::string_view, const DeviceFunction*> undefined;
-  for (const DeviceFunction& function : image.declared_functions) {
-    const std::string_view symbol = bodies.text_of(function.symbol);
-    if (!bodies.defines(symbol) && !is_the_drivers(symbol)) undefined.emplace(symbol, &function);
-  }
-  if (undefined.empty()) return found;
-  if (image.kind == ImageKind::cubin) {
-    for (const auto& [symbol, function] : undefined) found.missing.push_back(described(*function));
-    return found;
-  }
-
-  // PTX may declare what it never calls, and define it as another's alias.
-  const std::string_view text = bodies.text_of(image.extent);
-  constexpr std::string_view alias = ".alias";
-  for (std::size_t at = 0; (at = text.find(alias, at)) != std::string_view::npos;) {
-    at = std::min(text.find_first_not_of(" \t", at + alias.size()), text.size());
-    undefined.erase(std::string_view(text.begin() + at, std::find_if_not(text.begin() + at, text.end(), is_word_char)));
-  }
-  const auto note_call = [&](std::string_view name) {
-    if (const auto called = undefined.extract(name)) found.missing.push_back(described(*called.mapped()));
-  };
-  for (const Entry& entry : image.entries) ptx::for_each_name(bodies.text_of(entry.body), note_call);
-  for (const DeviceFunction& function : image.functions) ptx::for_each_name(bodies.text_of(function.body), note_call);
-  return found;
-}
-
-std::vector<Functions> functions_of(std::span<const LinkInput> inputs, bool wants_exported) {
-  std::vector<Functions> all(inputs.size());
+std::vector<LinkedFunctions> functions_of_each(std::span<const LinkInput> inputs, bool wants_exported) {
+  std::vector<LinkedFunctions> all(inputs.size());
   parallel_for(inputs.size(),
                [&](std::size_t i, std::size_t /*worker*/) { all[i] = functions_of(*inputs[i].image, wants_exported); });
   return all;
 }
 
-Finding function_finding(Rule rule, const Function& function, const Image& image, const std::string& problem,
+Finding function_finding(Rule rule, const LinkedFunction& function, const Image& image, const std::string& problem,
                          std::string help) {
   const std::string name = source_name(function.symbol);
   Finding finding(rule, name, fmt::format("the function {} {}", backquoted(name), problem),
@@ -104,7 +49,7 @@ Finding function_finding(Rule rule, const Function& function, const Image& image
 }  // namespace
 
 void lint_function_links(std::span<const LinkInput> inputs, std::span<const Arch> gpus, Findings& findings) {
-  const std::vector<Functions> all = functions_of(inputs, true);
+  const std::vector<LinkedFunctions> all = functions_of_each(inputs, true);
   std::map<std::string_view, GpuSet> defined_for;
   std::map<std::size_t, GpuSet> unit_runs_on;
   for (const auto& [image, unit] : inputs) unit_runs_on[unit] |= gpus_of(*image);
@@ -115,7 +60,7 @@ void lint_function_links(std::span<const LinkInput> inputs, std::span<const Arch
   std::set<std::string_view> reported;
   std::map<std::string_view, std::size_t> defining_unit;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    for (const Function& function : all[i].exported) {
+    for (const LinkedFunction& function : all[i].exported) {
       defined_for[function.symbol] |= gpus_of(*inputs[i].image);
 
       if (function.linkage != Linkage::visible) continue;
@@ -126,7 +71,7 @@ void lint_function_links(std::span<const LinkInput> inputs, std::span<const Arch
     }
   }
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    for (const Function& function : all[i].missing) {
+    for (const LinkedFunction& function : all[i].missing) {
       const auto defined = defined_for.find(function.symbol);
       const GpuSet callers = unit_runs_on.at(inputs[i].unit);
       const bool is_found = defined != defined_for.end() && ((callers & defined->second).any() || callers.none()) &&
@@ -151,9 +96,9 @@ void lint_unlinked_calls(std::span<const Module> modules, Findings& findings) {
       if (is_unproven && !image.unit.is_relocatable) alone.push_back({&image, 0});
     }
   }
-  const std::vector<Functions> all = functions_of(alone, false);
+  const std::vector<LinkedFunctions> all = functions_of_each(alone, false);
   for (std::size_t i = 0; i < alone.size(); ++i) {
-    for (const Function& function : all[i].missing) {
+    for (const LinkedFunction& function : all[i].missing) {
       findings.push_back(function_finding(Rule::link_undefined, function, *alone[i].image,
                                           "is called but not defined, so the module cannot be loaded alone",
                                           "define it, or check the module with those that it is linked with"));

@@ -56,7 +56,7 @@ class GpuLint {
     for (const std::span<const Definition> definitions : kernels) {
       const std::optional<Problem> own = problem_of(definitions);
       if (own && (!whole || own->rule != whole->rule || own->rule == Rule::jetson_cubin))
-        report(kernel_finding(own->rule, definitions.front(), "it " + own->text, help()), *own, definitions);
+        report_on_kernel(*own, definitions, help());
       if (!own) check_is_in_loaded_build(definitions);
       check_stub(definitions);
     }
@@ -104,14 +104,26 @@ class GpuLint {
     findings_.push_back(std::move(finding));
   }
 
+  void report_on_kernel(const Problem& problem, std::span<const Definition> definitions, std::string advice) {
+    report(kernel_finding(problem.rule, definitions.front(), "it " + problem.text, std::move(advice)), problem,
+           definitions);
+  }
+
+  // Of a kernel that has a build which can run on the GPU.
   void check_is_in_loaded_build(std::span<const Definition> definitions) {
     if (loaded_.hold(definitions)) return;
+    const std::string_view unresolved = loaded_.unresolved_symbol(best_for(definitions, gpu_)->image->unit);
+    if (!unresolved.empty()) {
+      const Problem problem{Rule::arch_unsupported,
+                            fmt::format("cannot be linked from PTX for {}, as {} has no code for that GPU",
+                                        to_string(gpu_), backquoted(source_name(unresolved)))};
+      report_on_kernel(problem, definitions, "compile all the objects of a link for the same architectures");
+      return;
+    }
     const Problem problem{Rule::arch_unsupported,
                           fmt::format("is built for {}, but {} loads another build of its unit, which lacks it",
                                       code_names(codes_of(definitions)), to_string(gpu_))};
-    report(kernel_finding(problem.rule, definitions.front(), "it " + problem.text,
-                          "build the kernel for every architecture"),
-           problem, definitions);
+    report_on_kernel(problem, definitions, "build the kernel for every architecture");
   }
 
   void check_stub(std::span<const Definition> definitions) {

@@ -31,16 +31,25 @@ Format format_of(std::string_view bytes) {
 struct HostSections {
   std::vector<std::pair<std::string_view, bool>> fatbins;  // With whether they are relocatable.
   std::vector<std::string_view> data;
+  bool lacks_a_link = false;
 };
 
+// The host code of each -rdc object calls a function that its device link defines. A shared library builds without it.
+bool lacks_a_device_link(const ElfFile& elf) {
+  return std::ranges::any_of(elf.symbols(SHT_DYNSYM), [](const Symbol& symbol) {
+    return symbol.section == SHN_UNDEF && symbol.name.starts_with("__cudaRegisterLinkedBinary");
+  });
+}
+
 HostSections sections_of_elf(std::string_view bytes, Unit& unit) {
+  constexpr std::string_view relocatable_section = "__nv_relfatbin";
   const ElfFile elf(bytes);
   unit.host_file = elf.header().e_type == ET_REL ? HostFile::object : HostFile::program;
   HostSections sections;
   // A program runs without its table of sections, and some tools strip it.
   if (elf.sections().empty()) sections.data.push_back(bytes);
   for (const Section& section : elf.sections()) {
-    const bool is_relocatable = section.name == "__nv_relfatbin";
+    const bool is_relocatable = section.name == relocatable_section;
     const bool is_data =
         section.header.sh_type == SHT_PROGBITS && (section.header.sh_flags & (SHF_ALLOC | SHF_EXECINSTR)) == SHF_ALLOC;
     if (is_relocatable || section.name == ".nv_fatbin") {
@@ -49,6 +58,8 @@ HostSections sections_of_elf(std::string_view bytes, Unit& unit) {
       sections.data.push_back(elf.content(section));
     }
   }
+  const bool has_inputs = std::ranges::count(elf.sections(), relocatable_section, &Section::name) != 0;
+  sections.lacks_a_link = has_inputs && lacks_a_device_link(elf);
   return sections;
 }
 
@@ -74,10 +85,11 @@ void list_host_file(std::string_view bytes, Unit unit, std::vector<PackedImage>&
   if (total > bytes.size()) throw Error(ErrorCode::syntax, "damaged: the sections overlap");
 
   for (const auto& [content, is_relocatable] : sections.fatbins) {
-    unit.is_relocatable = is_relocatable;
-    list_fatbins(content, unit, images);
+    Unit own = unit;
+    own.is_relocatable = is_relocatable;
+    own.went_into_link = is_relocatable && unit.host_file == HostFile::program && !sections.lacks_a_link;
+    list_fatbins(content, own, images);
   }
-  unit.is_relocatable = false;
   for (const std::string_view data : sections.data) list_embedded_code(data, unit, images);
 }
 

@@ -73,11 +73,11 @@ std::string_view ElfFile::content(const Section& section) const {
   return slice(bytes_, section.header.sh_offset, section.header.sh_size, "a section");
 }
 
-std::vector<Symbol> ElfFile::symbols() const {
+std::vector<Symbol> ElfFile::symbols(Elf64_Word table_type) const {
   const auto first_of = [&](Elf64_Word type) {
     return std::ranges::find(sections_, type, [](const Section& section) { return section.header.sh_type; });
   };
-  const auto table = first_of(SHT_SYMTAB);
+  const auto table = first_of(table_type);
   if (table == sections_.end()) return {};
   const auto index_table = first_of(SHT_SYMTAB_SHNDX);
   const std::string_view wide_indices = index_table != sections_.end() ? content(*index_table) : "";

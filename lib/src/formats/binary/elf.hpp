@@ -37,7 +37,7 @@ class ElfFile {
   // By section index.
   [[nodiscard]] const std::vector<Section>& sections() const noexcept { return sections_; }
   [[nodiscard]] std::string_view content(const Section& section) const;
-  [[nodiscard]] std::vector<Symbol> symbols() const;
+  [[nodiscard]] std::vector<Symbol> symbols(Elf64_Word table_type = SHT_SYMTAB) const;
 
  private:
   [[nodiscard]] bool is_wide() const noexcept { return bytes_[EI_CLASS] == ELFCLASS64; }
