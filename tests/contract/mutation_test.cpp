@@ -190,5 +190,14 @@ TEST(Lock, HasTheSameBytesForTheSameContract) {
   }
 }
 
+TEST(Lock, KeepsANameThatItCannotParse) {
+  const std::string stored = R"json({"ptxsig_lock": 2,
+    "types": {"T": {"kind": "struct", "size": 1, "from": "debug", "full_name": ":odd", "fields": []}},
+    "modules": [{"path": "k.ptx", "architectures": [], "variables": [],
+                 "kernels": [{"name": "k", "symbol": "k", "params": [{"type": "T", "evidence": "debug"}]}]}]})json";
+  const std::string written = Contract::parse(stored, "ptxsig.lock").lock_text();
+  EXPECT_NE(written.find(R"("full_name": ":odd")"), std::string::npos) << written;
+}
+
 }  // namespace
 }  // namespace ptxsig::test

@@ -76,7 +76,7 @@ Fit fit(const Name& a, const Name& b) {
 
 std::string to_string(const Name& name) {
   std::string text = name.scope ? to_string(*name.scope) + "::" : "";
-  text += name.kind == Name::Kind::unknown ? "?" : name.word;
+  text += name.kind == Name::Kind::unknown && name.word.empty() ? "?" : name.word;
   if (name.arguments) {
     text += '<' + joined(*name.arguments, ", ", [](const NameRef& argument) { return to_string(*argument); }) + '>';
   }

@@ -131,9 +131,10 @@ void LockTypeReader::read_members(Type& type, JsonObject& object, std::size_t de
 // Format 1 has a source's names as people write them.
 NameRef LockTypeReader::identity(std::string_view name, Evidence evidence, bool is_short) {
   if (evidence >= Evidence::source && format_ > 1) {
-    // What does not read back as it was written proves nothing.
+    // What does not read back as it was written proves nothing, but its text is kept.
     NameRef full = cxx::parse_name(name, !is_short);
-    return to_string(*full) == name ? full : cxx::make_name({.kind = Name::Kind::unknown, .is_complete = !is_short});
+    if (to_string(*full) == name) return full;
+    return cxx::make_name({.kind = Name::Kind::unknown, .is_complete = !is_short, .word = std::string(name)});
   }
   if (evidence != Evidence::symbol) return cxx::parse_name(name, false);
   NameRef& known = symbol_names_[name];
