@@ -13,7 +13,8 @@ void add_evidence_from_debug_info(const Definition& definition, std::span<Param>
   Judge judge;
   for (std::size_t i = 0; i < params.size(); ++i) {
     Param given = kernel->params[i];
-    if (!given.type) continue;
+    // Only a class that is merely declared may lack its size; anything else is damage.
+    if (!given.type || (given.type->size == 0 && given.type->kind != Kind::opaque)) continue;
     // The symbol and the declaration stand where DWARF is less exact, as when it has `int` for a `wchar_t`.
     const Verdict verdict = judge.params(params[i], given);
     if (verdict.is_different() && verdict.error != Rule::param_virtual) given.type = params[i].type;
