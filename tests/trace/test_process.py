@@ -9,6 +9,9 @@ import pytest
 from harness import PTXSIG, ptxsig, run, write
 from tracing import STAND_INS, needs_stand_ins, traced
 
+# A shell's background job inherits SIGINT and SIGQUIT as ignored, and so would the tests' programs.
+DEFAULT_SIGNALS = ["env", "--default-signal"]
+
 
 def test_streams_arguments_and_descriptors_are_the_programs():
     script = 'cat; printf "[%s]" "$@"; ls /proc/$$/fd; grep SigBlk /proc/self/status; echo wrong >&2'
@@ -25,17 +28,20 @@ def test_an_option_before_the_subcommand_leaves_the_programs_alone():
 def test_ignored_signals_stay_ignored():
     # The mask's last 7 digits: above them are those that the C library keeps for itself.
     show = r"sed -n 's/^SigIgn.*\(.......\)$/\1/p' /proc/self/status"
-    plain, under = (run("sh", "-c", f"trap '' HUP PIPE; {tool} {show}; :") for tool in ("", f"{PTXSIG} trace --"))
+    scripts = (f"trap '' HUP PIPE; {tool} {show}; :" for tool in ("", f"{PTXSIG} trace --"))
+    plain, under = (run(*DEFAULT_SIGNALS, "sh", "-c", script) for script in scripts)
     assert under.stdout == plain.stdout == "0001001\n"
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGUSR1, signal.SIGRTMIN])
 def test_signals_reach_the_program(number):
-    script = (
-        f"import signal, sys, time; signal.signal({number}, lambda *_: sys.exit(7)); print(flush=True); time.sleep(60)"
-    )
+    # With a handler, Python would sleep through a signal that comes just before the sleep.
+    script = f"""import signal, sys
+signal.pthread_sigmask(signal.SIG_BLOCK, [{number}])
+print(flush=True)
+sys.exit(7 if signal.sigtimedwait([{number}], 60) else 0)"""
     with subprocess.Popen(
-        [PTXSIG, "trace", "-o", "out", "--", sys.executable, "-c", script], stdout=subprocess.PIPE
+        [*DEFAULT_SIGNALS, PTXSIG, "trace", "-o", "out", "--", sys.executable, "-c", script], stdout=subprocess.PIPE
     ) as tool:
         tool.stdout.readline()
         tool.send_signal(number)
