@@ -43,7 +43,11 @@ def test_installed():
 @pytest.mark.parametrize("compiler", COMPILERS)
 def test_built_inside_the_consumer(compiler, repository):
     folder = Path("build").resolve()
-    options = ["-DPTXSIG_BUILD_COMMAND=OFF", f"-DPTXSIG_USE_LIBCLANG={compiler == 'g++'}"]
+    options = [
+        "-DPTXSIG_BUILD_COMMAND=OFF",
+        "-DPTXSIG_PRECOMPILE_HEADERS=ON",
+        f"-DPTXSIG_USE_LIBCLANG={compiler == 'g++'}",
+    ]
     build_consumer(folder, compiler, "-DWAY=FetchContent", f"-DFROM=file://{repository}", *options)
     # The fetched copy serves again, so nothing is compiled twice.
     build_consumer(folder, compiler, "-DWAY=add_subdirectory", f"-DFROM={folder}/_deps/ptxsig-src")

@@ -13,7 +13,13 @@ pytestmark = pytest.mark.slow
 
 
 def test_pip_builds_from_git(repository):
-    quick = {**os.environ, "CMAKE_CXX_COMPILER_LAUNCHER": "ccache", "CMAKE_BUILD_PARALLEL_LEVEL": "2"}
+    # test_release.py has the optimised wheel.
+    quick = {
+        **os.environ,
+        "SKBUILD_CMAKE_BUILD_TYPE": "None",
+        "SKBUILD_CMAKE_DEFINE": "PTXSIG_PRECOMPILE_HEADERS=ON",
+        "CMAKE_BUILD_PARALLEL_LEVEL": "2",
+    }
     run(sys.executable, "-m", "venv", "clean")
     run("clean/bin/pip", "install", f"git+file://{repository}", env=quick)
     expect_main_job("clean/bin/ptxsig")
